@@ -1,0 +1,97 @@
+//! Messages that name a place, a cause and a remedy.
+
+use std::fmt;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Shown under the span.
+    pub label: Option<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self { severity, message: message.into(), span: None, label: None, notes: Vec::new() }
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    pub fn at(self, span: &Span) -> Self {
+        Self { span: Some(span.clone()), ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Offers the known name that `name` is most likely a slip for, if there is one.
+    pub fn suggest(self, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let name = name.to_lowercase();
+        let nearest = known
+            .into_iter()
+            .map(|known| (strsim::osa_distance(&name, &known.as_ref().to_lowercase()), known))
+            .filter(|(distance, _)| *distance <= name.chars().count().div_ceil(3))
+            .min_by_key(|(distance, _)| *distance);
+        match nearest {
+            Some((_, known)) => self.label(format!("did you mean `{}`?", known.as_ref())),
+            None => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// With terminal colours, which `anstream` strips where they do not belong.
+    pub fn styled(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let level = match self.severity {
+            Severity::Note => Level::NOTE,
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        if let Some(span) = &self.span {
+            let mark = AnnotationKind::Primary.span(span.range.clone()).label(self.label.as_deref());
+            let path = span.file.path.to_string_lossy();
+            group = group.element(Snippet::source(&span.file.text).path(path).annotation(mark));
+        } else if let Some(label) = &self.label {
+            group = group.element(Level::HELP.message(label));
+        }
+        renderer.render(&[group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)))])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}

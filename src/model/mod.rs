@@ -1,0 +1,15 @@
+//! Diagrams, and the one executable `System` to which they all lower.
+
+mod activity;
+mod chart;
+mod expr;
+mod system;
+mod value;
+mod world;
+
+pub use activity::*;
+pub use chart::*;
+pub use expr::*;
+pub use system::*;
+pub use value::*;
+pub use world::*;

@@ -1,0 +1,5 @@
+//! Mutants: operators, fault levels, seeded patches and the instrumented source.
+
+mod mutant;
+
+pub use mutant::*;
