@@ -1,5 +1,7 @@
 //! Diagrams, and the one executable `System` to which they all lower.
 
+pub mod machine;
+
 mod activity;
 mod chart;
 mod expr;
