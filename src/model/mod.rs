@@ -1,6 +1,8 @@
 //! Diagrams, and the one executable `System` to which they all lower.
 
+pub mod eval;
 pub mod machine;
+pub mod step;
 
 mod activity;
 mod chart;

@@ -1,6 +1,6 @@
 //! Classes, objects and guarded steps: everything that the diagrams say, in executable form.
 
-use super::{Activity, Chart, Expr, Local, Type, Value};
+use super::{Activity, Chart, Expr, Local, Statement, Type, Value};
 use crate::id::id;
 use crate::source::Span;
 
@@ -61,6 +61,10 @@ pub struct Operation {
     pub is_public: bool,
     /// The nested messages, which run before the chart fires.
     pub body: Vec<Interaction>,
+    /// A call for which it is false is never made.
+    pub precondition: Option<Expr>,
+    /// The postcondition, as statements that run after the chart has fired.
+    pub effect: Vec<Statement>,
     /// The reply arrow or the class diagram's expression, evaluated last unless an action returned.
     pub result: Option<Expr>,
     /// The size of its frame.

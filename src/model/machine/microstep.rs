@@ -28,6 +28,7 @@ impl<'a, H: Host> Run<'a, H> {
                 self.take(&[(way, chart.domain(way))])?;
                 continue;
             }
+            self.host.settled(self.configuration)?;
             let mut selection = select(chart, self.configuration, None, self.host)?;
             if selection.is_empty() {
                 let Some(event) = self.host.next_raised() else { return Ok(()) };

@@ -49,6 +49,11 @@ pub trait Host {
 
     /// Comes just before the exit action. Pseudostates get no notice.
     fn left(&mut self, _state: StateId) {}
+
+    /// Comes whenever no pseudostate is active, before the chart looks for more to do.
+    fn settled(&mut self, _active: &Configuration) -> Result<(), Self::Error> {
+        Ok(())
+    }
 }
 
 /// Whose statements are being run.
