@@ -9,9 +9,11 @@ pub mod cli;
 pub mod code;
 pub mod diagnostic;
 pub mod error;
+pub mod experiment;
 pub mod generate;
 pub mod model;
 pub mod mutate;
+pub mod report;
 pub mod source;
 
 mod id;

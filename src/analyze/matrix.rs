@@ -1,6 +1,10 @@
 //! What every test did to every mutant. Every figure is derived from this.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+
+use super::{Cells, TestSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KillMatrix {
@@ -9,19 +13,15 @@ pub struct KillMatrix {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Row {
     /// Its plain diff does not compile.
     Unviable,
     /// The subject lists it as equivalent, so it was not run.
-    Equivalent {
-        reason: String,
-    },
-    Judged(Cells),
+    Equivalent { reason: String },
+    /// Serde leaves the cells out. `Cells::write_to` stores them.
+    Judged(#[serde(skip)] Cells),
 }
-
-/// One cell for each of the subject's tests, in their order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cells(Vec<Cell>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cell {
@@ -49,18 +49,97 @@ pub enum Oracle {
     Trace,
 }
 
-impl Oracle {
-    pub const HEADLINE: Self = Self::Output;
+/// What became of a mutant over all suites, under the headline oracle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    Killed,
+    Timeout,
+    Survived,
+    Unreached,
+    Unviable,
+    Equivalent,
 }
 
-impl Cells {
-    pub fn iter(&self) -> impl Iterator<Item = Cell> + '_ {
-        self.0.iter().copied()
+impl Row {
+    /// `None` for a mutant that is outside the score.
+    pub fn cells(&self) -> Option<&Cells> {
+        match self {
+            Self::Judged(cells) => Some(cells),
+            Self::Unviable | Self::Equivalent { .. } => None,
+        }
+    }
+
+    pub fn verdict(&self, tests: &TestSet) -> Verdict {
+        match self {
+            Self::Unviable => Verdict::Unviable,
+            Self::Equivalent { .. } => Verdict::Equivalent,
+            Self::Judged(cells) => match cells.outcome(tests) {
+                outcome if outcome.is_killed => Verdict::Killed,
+                outcome if outcome.weakest == Some(Oracle::Crash) => Verdict::Timeout,
+                outcome if outcome.is_reached => Verdict::Survived,
+                _ => Verdict::Unreached,
+            },
+        }
     }
 }
 
-impl FromIterator<Cell> for Cells {
-    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
-        Self(cells.into_iter().collect())
+impl Cell {
+    pub fn weakest_oracle(self) -> Option<Oracle> {
+        match self {
+            Self::Detected(oracle) => Some(oracle),
+            Self::Hung => Some(Oracle::Crash),
+            Self::Unreached | Self::Skipped | Self::Passed => None,
+        }
+    }
+}
+
+impl Oracle {
+    pub const HEADLINE: Self = Self::Output;
+    pub const ALL: [Self; 4] = [Self::Crash, Self::Model, Self::Output, Self::Trace];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Model => "model",
+            Self::Output => "output",
+            Self::Trace => "trace",
+        }
+    }
+}
+
+impl Verdict {
+    pub const ALL: [Self; 6] =
+        [Self::Killed, Self::Timeout, Self::Survived, Self::Unreached, Self::Unviable, Self::Equivalent];
+
+    /// Whether the mutant counts as found, or `None` if it is outside the score.
+    pub fn detected(self) -> Option<bool> {
+        match self {
+            Self::Killed | Self::Timeout => Some(true),
+            Self::Survived | Self::Unreached => Some(false),
+            Self::Unviable | Self::Equivalent => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::Timeout => "timeout",
+            Self::Survived => "survived",
+            Self::Unreached => "unreached",
+            Self::Unviable => "unviable",
+            Self::Equivalent => "equivalent",
+        }
+    }
+}
+
+impl fmt::Display for Oracle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }

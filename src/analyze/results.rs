@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::KillMatrix;
+use super::{Cell, Drawing, KillMatrix, Oracle, Score, TestSet, Verdict};
 use crate::generate::GoalCounts;
 use crate::id::id;
 use crate::mutate::Mutant;
@@ -25,6 +25,9 @@ pub struct SubjectResults {
     pub matrix: KillMatrix,
     /// What a reader must know to trust the scores: observations left out, departures, flaky tests.
     pub caveats: Vec<String>,
+    /// Its diagrams, with what each suite covers of them.
+    #[serde(default)]
+    pub drawings: Vec<Drawing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +40,7 @@ pub struct TestRecord {
     pub calls: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SuiteRecord {
     /// As `strategy:criterion`.
     pub name: String,
@@ -46,6 +49,21 @@ pub struct SuiteRecord {
     pub goals: GoalCounts,
     /// In the suite's order.
     pub tests: Vec<Member>,
+    /// Whether it calls a class built alone, and not only the whole system.
+    #[serde(default)]
+    pub is_alone: bool,
+    /// Set if these tests only check a claim about the suite of this name. They decide no verdict.
+    #[serde(default)]
+    pub control: Option<Control>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Control {
+    /// The same criterion, with every test calling the whole system.
+    ThroughSystem,
+    /// Random walks of as many steps, from the same entry points.
+    RandomWalks,
 }
 
 /// A test as one suite holds it.
@@ -54,4 +72,71 @@ pub struct Member {
     pub test: TestIndex,
     pub name: String,
     pub preamble_steps: u32,
+}
+
+impl SubjectResults {
+    /// The suites that were asked for, without their controls.
+    pub fn chosen_suites(&self) -> impl Iterator<Item = &SuiteRecord> {
+        self.suites.iter().filter(|suite| suite.control.is_none())
+    }
+
+    /// The tests that decide verdicts.
+    pub fn chosen_tests(&self) -> TestSet {
+        self.chosen_suites().flat_map(|suite| &suite.tests).map(|member| member.test).collect()
+    }
+
+    /// One for each mutant.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        let tests = self.chosen_tests();
+        self.matrix.rows.iter().map(|row| row.verdict(&tests)).collect()
+    }
+
+    /// Of all suites together, under the headline oracle.
+    pub fn score(&self) -> Score {
+        self.verdicts().into_iter().filter_map(Verdict::detected).collect()
+    }
+
+    /// For each mutant that is detected, the cheapest test that gives its verdict.
+    pub fn shortest_detecting_tests(&self) -> Vec<Option<TestIndex>> {
+        let tests = self.chosen_tests();
+        let mut by_cost: Vec<_> = tests.iter().collect();
+        by_cost.sort_by_key(|&test| (self.tests[test].cost(), self.tests[test].calls));
+        let rows = self.matrix.rows.iter();
+        rows.map(|row| {
+            let (cells, verdict) = (row.cells()?, row.verdict(&tests));
+            verdict.detected()?.then_some(())?;
+            by_cost.iter().copied().find(|&test| {
+                cells.is_detected_by(test, Oracle::HEADLINE)
+                    && (verdict == Verdict::Timeout || cells.get(test.index()) != Cell::Hung)
+            })
+        })
+        .collect()
+    }
+
+    /// For each test that decides verdicts, the first suite that holds it and its name there.
+    pub fn test_names(&self) -> Vec<Option<(&str, &str)>> {
+        let mut names = vec![None; self.tests.len()];
+        for suite in self.chosen_suites() {
+            for member in &suite.tests {
+                names[member.test.index()].get_or_insert((suite.name.as_str(), member.name.as_str()));
+            }
+        }
+        names
+    }
+}
+
+impl TestRecord {
+    /// In steps.
+    pub fn cost(&self) -> u64 {
+        self.steps.len().max(1) as u64
+    }
+}
+
+impl Control {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ThroughSystem => "through-system",
+            Self::RandomWalks => "random-walks",
+        }
+    }
 }

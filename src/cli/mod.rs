@@ -1,5 +1,9 @@
 //! The command line: arguments, progress and exit codes.
 
+mod report;
+mod show;
+
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -16,9 +20,15 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Analyse stored runs again, merging shards
+    Report(report::Args),
+    /// Show a mutant's diff, verdict and shortest detecting test
+    Show(show::Args),
+}
 
-#[allow(unreachable_code)]
+const DEFAULT_OUT: &str = "mutarena.out";
+
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
@@ -30,7 +40,19 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<()> {
-    match command {}
+    match command {
+        Command::Report(args) => report::run(args),
+        Command::Show(args) => show::run(args),
+    }
+}
+
+/// Writes results to standard output. A reader that has seen enough and left is no failure.
+fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 fn print_diagnostic(diagnostic: &Diagnostic) {

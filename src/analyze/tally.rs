@@ -1,0 +1,227 @@
+//! The matrix folded by suite: which mutants each repeat of each suite reaches and detects.
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::{Control, Levels, MeanScore, Oracle, Score, SubjectResults, SuiteRecord, TestSet, Verdict};
+use crate::mutate::Mutant;
+
+/// A bit for each of a subject's mutants.
+pub type MutantSet = FixedBitSet;
+
+pub struct Tally<'a> {
+    pub results: &'a SubjectResults,
+    pub verdicts: Vec<Verdict>,
+    /// The suites that were asked for, in their order.
+    pub suites: Vec<Series<'a>>,
+    controls: Vec<(Control, Series<'a>)>,
+    levels: [MutantSet; 3],
+}
+
+/// The repeats of one suite.
+pub struct Series<'a> {
+    pub name: &'a str,
+    /// Never empty.
+    pub repeats: Vec<Sample<'a>>,
+}
+
+/// One repeat of one suite.
+pub struct Sample<'a> {
+    pub record: &'a SuiteRecord,
+    pub tests: TestSet,
+    pub steps: u64,
+    pub preamble_steps: u64,
+    pub calls: u64,
+    pub reached: MutantSet,
+    detected: [MutantSet; 4],
+    /// Those for which `--first-kill` left out one of its tests.
+    skipped: MutantSet,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(results: &'a SubjectResults) -> Self {
+        let samples: Vec<_> = results.suites.par_iter().map(|record| Sample::new(results, record)).collect();
+        let mut all: Vec<(Option<Control>, Series)> = Vec::new();
+        for sample in samples {
+            let SuiteRecord { name, control, .. } = sample.record;
+            match all.iter_mut().find(|(kind, series)| kind == control && series.name == name) {
+                Some((_, series)) => series.repeats.push(sample),
+                None => all.push((*control, Series { name, repeats: vec![sample] })),
+            }
+        }
+        let (mut suites, mut controls) = (Vec::new(), Vec::new());
+        for (control, series) in all {
+            match control {
+                Some(control) => controls.push((control, series)),
+                None => suites.push(series),
+            }
+        }
+        let levels = Levels::EACH.map(|levels| {
+            viable_where(results, |mutant| levels == Levels::All || levels == mutant.level.into())
+        });
+        Self { results, verdicts: results.verdicts(), suites, controls, levels }
+    }
+
+    /// The mutants that count in a score.
+    pub fn viable(&self, levels: Levels) -> &MutantSet {
+        &self.levels[levels as usize]
+    }
+
+    /// The viable mutants, split by a property.
+    pub fn viable_by<K: Ord>(&self, key: impl Fn(&'a Mutant) -> K) -> BTreeMap<K, MutantSet> {
+        let mutants = &self.results.mutants;
+        let mut groups = BTreeMap::new();
+        for index in self.viable(Levels::All).ones() {
+            groups.entry(key(&mutants[index])).or_insert_with(|| self.no_mutants()).insert(index);
+        }
+        groups
+    }
+
+    pub fn no_mutants(&self) -> MutantSet {
+        MutantSet::with_capacity(self.results.mutants.len())
+    }
+
+    /// Of all suites together, under the headline oracle.
+    pub fn pooled_score(&self, over: &MutantSet) -> Score {
+        over.ones().filter_map(|index| self.verdicts[index].detected()).collect()
+    }
+
+    pub fn control(&self, of: &Series, control: Control) -> Option<&Series<'a>> {
+        self.controls().find(|(kind, series)| *kind == control && series.name == of.name).map(|found| found.1)
+    }
+
+    pub fn controls(&self) -> impl Iterator<Item = (Control, &Series<'a>)> {
+        self.controls.iter().map(|(control, series)| (*control, series))
+    }
+
+    /// False if `--first-kill` left a cell out.
+    pub fn has_full_matrix(&self) -> bool {
+        self.suites.iter().flat_map(|series| &series.repeats).all(|sample| sample.skipped.is_clear())
+    }
+}
+
+impl<'a> Series<'a> {
+    pub fn strategy(&self) -> &'a str {
+        self.name.split_once(':').map_or(self.name, |(strategy, _)| strategy)
+    }
+
+    /// Whether every repeat holds the same tests, which makes them one sample.
+    pub fn is_fixed(&self) -> bool {
+        self.repeats.iter().all(|sample| sample.tests == self.repeats[0].tests)
+    }
+
+    /// The repeats that are independent samples.
+    pub fn samples(&self) -> &[Sample<'a>] {
+        if self.is_fixed() { &self.repeats[..1] } else { &self.repeats }
+    }
+
+    pub fn mean(&self, measure: impl Fn(&Sample) -> u64) -> f64 {
+        self.repeats.iter().map(measure).sum::<u64>() as f64 / self.repeats.len() as f64
+    }
+
+    /// `None` if a skipped cell could change it.
+    pub fn score(&self, oracle: Oracle, over: &MutantSet) -> Option<MeanScore> {
+        let scores = self.repeats.iter().map(|sample| sample.score(oracle, over));
+        Some(MeanScore::of(&scores.collect::<Option<Vec<_>>>()?))
+    }
+}
+
+impl<'a> Sample<'a> {
+    fn new(results: &SubjectResults, record: &'a SuiteRecord) -> Self {
+        let none = || MutantSet::with_capacity(results.mutants.len());
+        let members = || record.tests.iter();
+        let mut sample = Self {
+            record,
+            tests: members().map(|member| member.test).collect(),
+            steps: members().map(|member| results.tests[member.test].cost()).sum(),
+            preamble_steps: members().map(|member| u64::from(member.preamble_steps)).sum(),
+            calls: members().map(|member| results.tests[member.test].calls).sum(),
+            reached: none(),
+            detected: std::array::from_fn(|_| none()),
+            skipped: none(),
+        };
+        for (index, row) in results.matrix.rows.iter().enumerate() {
+            let Some(cells) = row.cells() else { continue };
+            let outcome = cells.outcome(&sample.tests);
+            sample.reached.set(index, outcome.is_reached);
+            sample.skipped.set(index, outcome.has_skipped);
+            if let Some(weakest) = outcome.weakest {
+                sample.detected[weakest as usize..].iter_mut().for_each(|set| set.insert(index));
+            }
+        }
+        sample
+    }
+
+    /// Without a full matrix, only those known to be detected.
+    pub fn detected(&self, oracle: Oracle) -> &MutantSet {
+        &self.detected[oracle as usize]
+    }
+
+    /// `None` if a skipped cell could change it.
+    pub fn score(&self, oracle: Oracle, over: &MutantSet) -> Option<Score> {
+        let detected = self.detected(oracle);
+        let is_known = self.skipped.is_clear() || self.skipped.difference(detected).all(|index| !over[index]);
+        is_known.then(|| Score { detected: detected.intersection_count(over), total: over.count_ones(..) })
+    }
+}
+
+fn viable_where(results: &SubjectResults, keep: impl Fn(&Mutant) -> bool) -> MutantSet {
+    let mut set = MutantSet::with_capacity(results.mutants.len());
+    for (index, (mutant, row)) in results.mutants.iter().zip(&results.matrix.rows).enumerate() {
+        set.set(index, row.cells().is_some() && keep(mutant));
+    }
+    set
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analyze::sketch::sketch;
+
+    fn scores(results: &SubjectResults, oracle: Oracle, levels: Levels) -> Vec<String> {
+        let tally = Tally::new(results);
+        let shown = |series: &Series| series.score(oracle, tally.viable(levels)).map(|it| it.to_string());
+        tally.suites.iter().map(|series| shown(series).unwrap_or("unknown".into())).collect()
+    }
+
+    #[test]
+    fn a_kill_outranks_a_hang_and_a_trace_alone_is_no_kill() {
+        let results = sketch(&["u ho", "u h.", "u t-", "u --", "u unviable", "u equivalent"], &["a:x 0 1"]);
+        assert_eq!(results.verdicts(), Verdict::ALL);
+        assert_eq!(results.score(), Score { detected: 2, total: 4 });
+        let tests: Vec<_> = results.shortest_detecting_tests().iter().map(|it| it.map(|it| it.0)).collect();
+        assert_eq!(tests, [Some(1), Some(0), None, None, None, None]);
+    }
+
+    #[test]
+    fn each_oracle_detects_what_the_weaker_ones_do() {
+        let results = sketch(&["u h", "u c", "u m", "i o", "i t"], &["a:x 0"]);
+        let all = Oracle::ALL.map(|oracle| scores(&results, oracle, Levels::All).remove(0));
+        assert_eq!(all, ["40.0% (2/5)", "60.0% (3/5)", "80.0% (4/5)", "100.0% (5/5)"]);
+        assert_eq!(scores(&results, Oracle::Output, Levels::Integration), ["50.0% (1/2)"]);
+    }
+
+    #[test]
+    fn a_score_that_a_skipped_cell_could_change_is_unknown() {
+        let results = sketch(&["u ms", "i .m"], &["a:x 0", "b:y 1", "c:z 0 1"]);
+        assert_eq!(scores(&results, Oracle::Output, Levels::All), ["50.0% (1/2)", "unknown", "100.0% (2/2)"]);
+        assert_eq!(scores(&results, Oracle::Crash, Levels::All)[2], "unknown");
+        assert_eq!(scores(&results, Oracle::Output, Levels::Integration)[1], "100.0% (1/1)");
+    }
+
+    #[test]
+    fn a_control_decides_no_verdict() {
+        let results = sketch(&["u .o"], &["a:x 0", "a:x@random 1"]);
+        assert_eq!(results.verdicts(), [Verdict::Survived]);
+        assert_eq!(scores(&results, Oracle::Output, Levels::All), ["0.0% (0/1)"]);
+    }
+
+    #[test]
+    fn identical_repeats_are_one_sample() {
+        let results = sketch(&["u .o"], &["a:x 0 1", "a:x 1 0", "b:y 0", "b:y 1", "b:y 0"]);
+        let samples: Vec<_> = Tally::new(&results).suites.iter().map(|it| it.samples().len()).collect();
+        assert_eq!(samples, [1, 3]);
+    }
+}

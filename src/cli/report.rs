@@ -1,0 +1,47 @@
+//! `mutarena report`: analyses stored runs again.
+
+use std::path::PathBuf;
+
+use crate::experiment::Run;
+use crate::{Result, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders that `run` wrote: one run, all the shards of one, or runs of different subjects
+    #[arg(required = true, value_name = "DIR")]
+    runs: Vec<PathBuf>,
+    /// Where to write the results [default: DIR if there is one, else mutarena.out]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Also write the kill matrix as CSV, with a row for each detection
+    #[arg(long, value_name = "FILE")]
+    matrix: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let open = |dir: &PathBuf| Ok((dir.display().to_string(), Run::open(dir)?));
+    let run = Run::merge(args.runs.iter().map(open).collect::<Result<_>>()?)?;
+    let out = match (args.out, &args.runs[..]) {
+        (Some(out), _) => out,
+        (None, [only]) => only.clone(),
+        (None, _) => super::DEFAULT_OUT.into(),
+    };
+    let is_stored = out.join(Run::FILE).exists();
+    if is_stored && !is_same_folder(&args.runs, &out) && Run::open(&out).ok().as_ref() != Some(&run) {
+        let message = format!("`{}` holds another run, which would be lost", out.display());
+        return Err(crate::diagnostic::Diagnostic::error(message)
+            .label("name a new folder with `--out`")
+            .into());
+    }
+    if let Some(path) = &args.matrix {
+        report::write_matrix(path, &run)?;
+    }
+    if !is_stored {
+        run.save(&out)?;
+    }
+    super::print(&report::write(&out, &run)?)
+}
+
+fn is_same_folder(runs: &[PathBuf], out: &std::path::Path) -> bool {
+    matches!(runs, [only] if only.canonicalize().ok() == out.canonicalize().ok())
+}

@@ -1,0 +1,7 @@
+//! Orders the stages, and stores the run.
+
+mod shard;
+mod store;
+
+pub use shard::*;
+pub use store::*;

@@ -1,0 +1,168 @@
+//! The result files that scripts and spreadsheets read.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::write_whole;
+use crate::analyze::{Levels, Oracle, Sample, Tally};
+use crate::diagnostic::Diagnostic;
+use crate::experiment::Run;
+use crate::mutate::Origin;
+
+/// A row for each detection, with the weakest oracle that detects.
+pub fn write_matrix(path: &Path, run: &Run) -> crate::Result<()> {
+    let subjects = || run.subjects.iter().map(|subject| &subject.results);
+    if subjects().any(|results| !Tally::new(results).has_full_matrix()) {
+        let error = Diagnostic::error("the kill matrix is not available: the run used `--first-kill`");
+        return Err(error.label("run it again without that option").into());
+    }
+    write_whole(path, |out| {
+        let mut sheet = Sheet::new(out, "subject,mutant,test,oracle")?;
+        for results in subjects() {
+            let tests = results.chosen_tests();
+            for (mutant, row) in results.mutants.iter().zip(&results.matrix.rows) {
+                let Some(cells) = row.cells() else { continue };
+                for test in cells.detecting(&tests, Oracle::Trace) {
+                    let oracle = cells.get(test.index()).weakest_oracle().map_or("", Oracle::name);
+                    sheet.texts(&[&results.name, &mutant.id.0, &results.tests[test].id, oracle])?.end()?;
+                }
+            }
+        }
+        sheet.finish()
+    })
+}
+
+pub fn scores(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> io::Result<()> {
+    let mut sheet = Sheet::new(out, &format!("subject,suite,{SCORE_COLUMNS}"))?;
+    for tally in tallies {
+        for sample in tally.suites.iter().flat_map(|series| &series.repeats) {
+            score_rows(&mut sheet, &[&tally.results.name, &sample.record.name], tally, sample, oracles)?;
+        }
+    }
+    sheet.finish()
+}
+
+pub fn mutants(out: &mut dyn Write, tallies: &[Tally]) -> io::Result<()> {
+    let header = "subject,mutant,file,line,operator,level,origin,verdict,unit,description,unresolved";
+    let mut sheet = Sheet::new(out, header)?;
+    for Tally { results, verdicts, .. } in tallies {
+        for (mutant, verdict) in results.mutants.iter().zip(verdicts) {
+            let origin = match mutant.origin {
+                Origin::Operator => "operator",
+                Origin::Seeded => "seeded",
+            };
+            sheet
+                .texts(&[&results.name, &mutant.id.0, &mutant.file().to_string_lossy()])?
+                .numbers(&[&mutant.line])?
+                .texts(&[&mutant.operator, Levels::from(mutant.level).name(), origin, verdict.name()])?
+                .texts(&[&mutant.unit, &mutant.description])?
+                .numbers(&[&mutant.is_unresolved])?
+                .end()?;
+        }
+    }
+    sheet.finish()
+}
+
+pub fn tests(out: &mut dyn Write, tallies: &[Tally]) -> io::Result<()> {
+    let mut sheet = Sheet::new(out, "subject,suite,repeat,test,steps,preamble_steps,calls,name")?;
+    for Tally { results, .. } in tallies {
+        for suite in results.chosen_suites() {
+            for member in &suite.tests {
+                let test = &results.tests[member.test];
+                sheet
+                    .texts(&[&results.name, &suite.name])?
+                    .numbers(&[&suite.repeat])?
+                    .texts(&[&test.id])?
+                    .numbers(&[&test.cost(), &member.preamble_steps, &test.calls])?
+                    .texts(&[&member.name])?
+                    .end()?;
+            }
+        }
+    }
+    sheet.finish()
+}
+
+const SCORE_COLUMNS: &str = "repeat,oracle,level,tests,steps,detected,total,score,preamble_steps,calls";
+
+/// A score that `--first-kill` left unknown has no row.
+fn score_rows(
+    sheet: &mut Sheet,
+    keys: &[&str],
+    tally: &Tally,
+    sample: &Sample,
+    oracles: &[Oracle],
+) -> io::Result<()> {
+    for &oracle in oracles {
+        for levels in Levels::EACH {
+            let Some(score) = sample.score(oracle, tally.viable(levels)) else { continue };
+            sheet
+                .texts(keys)?
+                .numbers(&[&sample.record.repeat, &oracle, &levels.name(), &sample.record.tests.len()])?
+                .numbers(&[&sample.steps, &score.detected, &score.total, &OrEmpty(score.ratio())])?
+                .numbers(&[&sample.preamble_steps, &sample.calls])?
+                .end()?;
+        }
+    }
+    Ok(())
+}
+
+/// CSV in which no text can be taken for a formula.
+struct Sheet<'a> {
+    writer: csv::Writer<&'a mut dyn Write>,
+    field: Vec<u8>,
+}
+
+struct OrEmpty(Option<f64>);
+
+impl<'a> Sheet<'a> {
+    fn new(out: &'a mut dyn Write, header: &str) -> io::Result<Self> {
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(header.split(','))?;
+        Ok(Self { writer, field: Vec::new() })
+    }
+
+    fn texts(&mut self, texts: &[&str]) -> io::Result<&mut Self> {
+        for text in texts {
+            // The apostrophe is in the list so that dropping one always gives the text back.
+            if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n', '\'']) {
+                self.writer.write_field(format!("'{text}")).map_err(cause)?;
+            } else {
+                self.writer.write_field(text).map_err(cause)?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// Values that no user wrote.
+    fn numbers(&mut self, numbers: &[&dyn Display]) -> io::Result<&mut Self> {
+        for number in numbers {
+            self.field.clear();
+            write!(self.field, "{number}")?;
+            self.writer.write_field(&self.field).map_err(cause)?;
+        }
+        Ok(self)
+    }
+
+    fn end(&mut self) -> io::Result<()> {
+        self.writer.write_record(None::<&[u8]>).map_err(cause)
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Keeps the kind of an I/O error, which csv's own conversion hides.
+fn cause(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+impl Display for OrEmpty {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.map_or(Ok(()), |number| write!(f, "{number:?}"))
+    }
+}
