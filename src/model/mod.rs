@@ -1,7 +1,9 @@
 //! Diagrams, and the one executable `System` to which they all lower.
 
+pub mod diagram;
 pub mod eval;
 pub mod machine;
+pub mod read;
 pub mod step;
 
 mod activity;
