@@ -1,18 +1,31 @@
 //! Scores and statistics, as pure functions of a `KillMatrix`.
 
 mod cells;
+mod compare;
+mod contest;
+mod cost;
+mod dominators;
 mod drawing;
 mod matrix;
+mod overlap;
 mod results;
 mod score;
+pub mod stats;
+mod study;
 mod tally;
 
 #[cfg(test)]
 pub(crate) mod sketch;
 
 pub use cells::*;
+pub use compare::*;
+pub use contest::*;
+pub use cost::*;
+pub use dominators::*;
 pub use drawing::*;
 pub use matrix::*;
+pub use overlap::*;
 pub use results::*;
 pub use score::*;
+pub use study::*;
 pub use tally::*;

@@ -1,14 +1,14 @@
 //! All that a run learnt about one subject.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Drawing, KillMatrix, Oracle, Score, TestSet, Verdict};
+use super::{Cell, Drawing, KillMatrix, Oracle, Row, Score, TestSet, Verdict};
 use crate::generate::GoalCounts;
 use crate::id::id;
-use crate::mutate::Mutant;
+use crate::mutate::{Mutant, MutantId};
 
 id!(TestIndex for TestRecord);
 
@@ -28,6 +28,9 @@ pub struct SubjectResults {
     /// Its diagrams, with what each suite covers of them.
     #[serde(default)]
     pub drawings: Vec<Drawing>,
+    /// The operator mutants that were kept from the guided suites, as all seeded faults are.
+    #[serde(default)]
+    pub held_out: BTreeSet<MutantId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,21 +99,28 @@ impl SubjectResults {
         self.verdicts().into_iter().filter_map(Verdict::detected).collect()
     }
 
-    /// For each mutant that is detected, the cheapest test that gives its verdict.
-    pub fn shortest_detecting_tests(&self) -> Vec<Option<TestIndex>> {
+    /// For each mutant, up to `limit` of the tests that give it its verdict by detecting it, cheapest first.
+    pub fn shortest_detecting_tests(&self, limit: usize) -> Vec<Vec<TestIndex>> {
         let tests = self.chosen_tests();
+        let cost = |&test: &TestIndex| (self.tests[test].cost(), self.tests[test].calls);
         let mut by_cost: Vec<_> = tests.iter().collect();
-        by_cost.sort_by_key(|&test| (self.tests[test].cost(), self.tests[test].calls));
-        let rows = self.matrix.rows.iter();
-        rows.map(|row| {
-            let (cells, verdict) = (row.cells()?, row.verdict(&tests));
-            verdict.detected()?.then_some(())?;
-            by_cost.iter().copied().find(|&test| {
-                cells.is_detected_by(test, Oracle::HEADLINE)
-                    && (verdict == Verdict::Timeout || cells.get(test.index()) != Cell::Hung)
-            })
-        })
-        .collect()
+        by_cost.sort_by_key(cost);
+        let shortest = |row: &Row| {
+            let Some(cells) = row.cells() else { return Vec::new() };
+            let is_killed = cells.outcome(&tests).is_killed;
+            let decides = |test: &TestIndex| !is_killed || cells.get(test.index()) != Cell::Hung;
+            // Sorting a few detections beats searching all the tests for them, and the reverse for many.
+            if cells.count_detecting(&tests, Oracle::HEADLINE).pow(2) <= by_cost.len() {
+                let mut few: Vec<_> = cells.detecting(&tests, Oracle::HEADLINE).filter(decides).collect();
+                few.sort_by_key(cost);
+                few.truncate(limit);
+                return few;
+            }
+            let detecting =
+                by_cost.iter().copied().filter(|&test| cells.is_detected_by(test, Oracle::HEADLINE));
+            detecting.filter(decides).take(limit).collect()
+        };
+        self.matrix.rows.iter().map(shortest).collect()
     }
 
     /// For each test that decides verdicts, the first suite that holds it and its name there.

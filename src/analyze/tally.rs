@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::{Control, Levels, MeanScore, Oracle, Score, SubjectResults, SuiteRecord, TestSet, Verdict};
-use crate::mutate::Mutant;
+use super::{
+    Control, Levels, MeanScore, Oracle, Score, SubjectResults, SuiteRecord, TestIndex, TestSet, Verdict,
+};
+use crate::mutate::{Mutant, Origin};
 
 /// A bit for each of a subject's mutants.
 pub type MutantSet = FixedBitSet;
@@ -20,16 +22,22 @@ pub struct Tally<'a> {
     levels: [MutantSet; 3],
 }
 
-/// The repeats of one suite.
+/// The repeats of one suite, or of several pooled.
+#[derive(Clone)]
 pub struct Series<'a> {
     pub name: &'a str,
     /// Never empty.
-    pub repeats: Vec<Sample<'a>>,
+    pub repeats: Vec<Sample>,
 }
 
 /// One repeat of one suite.
-pub struct Sample<'a> {
-    pub record: &'a SuiteRecord,
+#[derive(Clone)]
+pub struct Sample {
+    pub repeat: u32,
+    /// Whether it calls a class built alone.
+    pub is_alone: bool,
+    /// In the suite's order, each with the length of its preamble.
+    pub members: Vec<(TestIndex, u32)>,
     pub tests: TestSet,
     pub steps: u64,
     pub preamble_steps: u64,
@@ -42,10 +50,10 @@ pub struct Sample<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(results: &'a SubjectResults) -> Self {
-        let samples: Vec<_> = results.suites.par_iter().map(|record| Sample::new(results, record)).collect();
+        let samples: Vec<_> =
+            results.suites.par_iter().map(|record| Sample::of_suite(results, record)).collect();
         let mut all: Vec<(Option<Control>, Series)> = Vec::new();
-        for sample in samples {
-            let SuiteRecord { name, control, .. } = sample.record;
+        for (sample, SuiteRecord { name, control, .. }) in samples.into_iter().zip(&results.suites) {
             match all.iter_mut().find(|(kind, series)| kind == control && series.name == name) {
                 Some((_, series)) => series.repeats.push(sample),
                 None => all.push((*control, Series { name, repeats: vec![sample] })),
@@ -96,6 +104,19 @@ impl<'a> Tally<'a> {
         self.controls.iter().map(|(control, series)| (*control, series))
     }
 
+    /// Those of `over` on which these suites can be compared fairly.
+    pub fn unseen_by(&self, suites: [&Series; 2], over: &MutantSet) -> MutantSet {
+        let mut unseen = over.clone();
+        if suites.iter().any(|series| series.is_guided()) {
+            for (index, mutant) in self.results.mutants.iter().enumerate() {
+                if mutant.origin == Origin::Operator && !self.results.held_out.contains(&mutant.id) {
+                    unseen.remove(index);
+                }
+            }
+        }
+        unseen
+    }
+
     /// False if `--first-kill` left a cell out.
     pub fn has_full_matrix(&self) -> bool {
         self.suites.iter().flat_map(|series| &series.repeats).all(|sample| sample.skipped.is_clear())
@@ -103,6 +124,39 @@ impl<'a> Tally<'a> {
 }
 
 impl<'a> Series<'a> {
+    /// Each repeat holds that repeat of every part.
+    pub fn pooled(results: &SubjectResults, name: &'a str, parts: &[&Series]) -> Self {
+        if let [only] = parts {
+            return Self { name, repeats: only.repeats.clone() };
+        }
+        let count = parts.iter().map(|part| part.repeats.len()).max().unwrap_or(1);
+        let repeat = |index: usize| {
+            let samples: Vec<_> =
+                parts.iter().map(|part| &part.repeats[index % part.repeats.len()]).collect();
+            Sample::pooled(results, index as u32 + 1, &samples)
+        };
+        Self { name, repeats: (0..count).into_par_iter().map(repeat).collect() }
+    }
+
+    pub fn is_alone(&self) -> bool {
+        self.repeats.iter().any(|sample| sample.is_alone)
+    }
+
+    /// Whether it was made by looking at mutants, so that its score on those is no evidence.
+    pub fn is_guided(&self) -> bool {
+        self.strategy() == "guided"
+    }
+
+    /// Whether its steps are calls. A crate's own test counts as one step whatever it does.
+    pub fn is_generated(&self) -> bool {
+        self.name != "baseline:own-tests"
+    }
+
+    /// What each sample detects.
+    pub fn detections(&self, oracle: Oracle) -> Vec<&MutantSet> {
+        self.samples().iter().map(|sample| sample.detected(oracle)).collect()
+    }
+
     pub fn strategy(&self) -> &'a str {
         self.name.split_once(':').map_or(self.name, |(strategy, _)| strategy)
     }
@@ -113,7 +167,7 @@ impl<'a> Series<'a> {
     }
 
     /// The repeats that are independent samples.
-    pub fn samples(&self) -> &[Sample<'a>] {
+    pub fn samples(&self) -> &[Sample] {
         if self.is_fixed() { &self.repeats[..1] } else { &self.repeats }
     }
 
@@ -128,16 +182,29 @@ impl<'a> Series<'a> {
     }
 }
 
-impl<'a> Sample<'a> {
-    fn new(results: &SubjectResults, record: &'a SuiteRecord) -> Self {
+impl Sample {
+    fn of_suite(results: &SubjectResults, record: &SuiteRecord) -> Self {
+        let members = record.tests.iter().map(|member| (member.test, member.preamble_steps)).collect();
+        Self::new(results, record.repeat, record.is_alone, members)
+    }
+
+    /// The tests of all the parts, each once.
+    fn pooled(results: &SubjectResults, repeat: u32, parts: &[&Sample]) -> Self {
+        let mut seen = FixedBitSet::with_capacity(results.tests.len());
+        let members = parts.iter().flat_map(|part| &part.members).filter(|(test, _)| !seen.put(test.index()));
+        Self::new(results, repeat, parts.iter().any(|part| part.is_alone), members.copied().collect())
+    }
+
+    fn new(results: &SubjectResults, repeat: u32, is_alone: bool, members: Vec<(TestIndex, u32)>) -> Self {
         let none = || MutantSet::with_capacity(results.mutants.len());
-        let members = || record.tests.iter();
         let mut sample = Self {
-            record,
-            tests: members().map(|member| member.test).collect(),
-            steps: members().map(|member| results.tests[member.test].cost()).sum(),
-            preamble_steps: members().map(|member| u64::from(member.preamble_steps)).sum(),
-            calls: members().map(|member| results.tests[member.test].calls).sum(),
+            repeat,
+            is_alone,
+            tests: members.iter().map(|&(test, _)| test).collect(),
+            steps: members.iter().map(|&(test, _)| results.tests[test].cost()).sum(),
+            preamble_steps: members.iter().map(|&(_, steps)| u64::from(steps)).sum(),
+            calls: members.iter().map(|&(test, _)| results.tests[test].calls).sum(),
+            members,
             reached: none(),
             detected: std::array::from_fn(|_| none()),
             skipped: none(),
@@ -159,11 +226,16 @@ impl<'a> Sample<'a> {
         &self.detected[oracle as usize]
     }
 
+    /// False if a skipped cell could have detected the mutant.
+    pub fn is_known(&self, oracle: Oracle, mutant: usize) -> bool {
+        !self.skipped[mutant] || self.detected(oracle)[mutant]
+    }
+
     /// `None` if a skipped cell could change it.
     pub fn score(&self, oracle: Oracle, over: &MutantSet) -> Option<Score> {
-        let detected = self.detected(oracle);
-        let is_known = self.skipped.is_clear() || self.skipped.difference(detected).all(|index| !over[index]);
-        is_known.then(|| Score { detected: detected.intersection_count(over), total: over.count_ones(..) })
+        let is_known = self.skipped.intersection(over).all(|mutant| self.is_known(oracle, mutant));
+        let detected = self.detected(oracle).intersection_count(over);
+        is_known.then(|| Score { detected, total: over.count_ones(..) })
     }
 }
 
@@ -191,8 +263,8 @@ mod tests {
         let results = sketch(&["u ho", "u h.", "u t-", "u --", "u unviable", "u equivalent"], &["a:x 0 1"]);
         assert_eq!(results.verdicts(), Verdict::ALL);
         assert_eq!(results.score(), Score { detected: 2, total: 4 });
-        let tests: Vec<_> = results.shortest_detecting_tests().iter().map(|it| it.map(|it| it.0)).collect();
-        assert_eq!(tests, [Some(1), Some(0), None, None, None, None]);
+        let shortest = results.shortest_detecting_tests(2);
+        assert_eq!(shortest[..3], [vec![TestIndex(1)], vec![TestIndex(0)], vec![]]);
     }
 
     #[test]

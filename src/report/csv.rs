@@ -4,8 +4,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::write_whole;
-use crate::analyze::{Levels, Oracle, Sample, Tally};
+use crate::analyze::{Levels, Oracle, Series, Tally, compare_suites};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::Run;
 use crate::mutate::Origin;
@@ -36,8 +38,47 @@ pub fn write_matrix(path: &Path, run: &Run) -> crate::Result<()> {
 pub fn scores(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> io::Result<()> {
     let mut sheet = Sheet::new(out, &format!("subject,suite,{SCORE_COLUMNS}"))?;
     for tally in tallies {
-        for sample in tally.suites.iter().flat_map(|series| &series.repeats) {
-            score_rows(&mut sheet, &[&tally.results.name, &sample.record.name], tally, sample, oracles)?;
+        for series in &tally.suites {
+            score_rows(&mut sheet, &[&tally.results.name, series.name], tally, series, oracles)?;
+        }
+    }
+    sheet.finish()
+}
+
+pub fn controls(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> io::Result<()> {
+    let mut sheet = Sheet::new(out, &format!("subject,suite,control,{SCORE_COLUMNS}"))?;
+    for tally in tallies {
+        for (control, series) in tally.controls() {
+            score_rows(
+                &mut sheet,
+                &[&tally.results.name, series.name, control.name()],
+                tally,
+                series,
+                oracles,
+            )?;
+        }
+    }
+    sheet.finish()
+}
+
+pub fn comparisons(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> io::Result<()> {
+    let header =
+        "subject,oracle,level,suite_a,suite_b,method,p,p_adjusted,a12,score_a,score_b,samples_a,samples_b";
+    let mut sheet = Sheet::new(out, header)?;
+    for tally in tallies {
+        let families: Vec<_> =
+            oracles.iter().flat_map(|&oracle| Levels::EACH.map(|it| (oracle, it))).collect();
+        let compared: Vec<_> =
+            families.par_iter().map(|&(oracle, levels)| compare_suites(tally, oracle, levels)).collect();
+        for ((oracle, levels), pairs) in families.into_iter().zip(compared) {
+            for ([a, b], found) in pairs {
+                sheet
+                    .texts(&[&tally.results.name, oracle.name(), levels.name(), a, b, found.method.name()])?
+                    .numbers(&[&Real(Some(found.p)), &Real(Some(found.p_adjusted)), &Real(Some(found.a12))])?
+                    .numbers(&[&Real(Some(found.scores[0])), &Real(Some(found.scores[1]))])?
+                    .numbers(&[&found.samples[0], &found.samples[1]])?
+                    .end()?;
+            }
         }
     }
     sheet.finish()
@@ -90,16 +131,16 @@ fn score_rows(
     sheet: &mut Sheet,
     keys: &[&str],
     tally: &Tally,
-    sample: &Sample,
+    series: &Series,
     oracles: &[Oracle],
 ) -> io::Result<()> {
-    for &oracle in oracles {
+    for (sample, &oracle) in series.repeats.iter().flat_map(|it| std::iter::repeat(it).zip(oracles)) {
         for levels in Levels::EACH {
             let Some(score) = sample.score(oracle, tally.viable(levels)) else { continue };
             sheet
                 .texts(keys)?
-                .numbers(&[&sample.record.repeat, &oracle, &levels.name(), &sample.record.tests.len()])?
-                .numbers(&[&sample.steps, &score.detected, &score.total, &OrEmpty(score.ratio())])?
+                .numbers(&[&sample.repeat, &oracle, &levels.name(), &sample.members.len()])?
+                .numbers(&[&sample.steps, &score.detected, &score.total, &Real(score.ratio())])?
                 .numbers(&[&sample.preamble_steps, &sample.calls])?
                 .end()?;
         }
@@ -113,7 +154,8 @@ struct Sheet<'a> {
     field: Vec<u8>,
 }
 
-struct OrEmpty(Option<f64>);
+/// In the fewest digits that read back as the same number, or empty.
+struct Real(Option<f64>);
 
 impl<'a> Sheet<'a> {
     fn new(out: &'a mut dyn Write, header: &str) -> io::Result<Self> {
@@ -161,7 +203,7 @@ fn cause(error: csv::Error) -> io::Error {
     }
 }
 
-impl Display for OrEmpty {
+impl Display for Real {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.map_or(Ok(()), |number| write!(f, "{number:?}"))
     }

@@ -1,28 +1,89 @@
 //! A run's results in the formats that people and programs read.
 
+mod chart;
+mod content;
 mod csv;
+mod document;
 mod file;
+mod html;
+mod latex;
+mod markdown;
 mod mutant;
 mod stryker;
 mod table;
 mod terminal;
 
+use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 pub use self::csv::write_matrix;
+use document::{Block, Part};
 pub use file::write_whole;
 pub use mutant::describe_mutant;
 
 use crate::Result;
-use crate::analyze::Tally;
+use crate::analyze::{Study, Tally};
 use crate::experiment::Run;
+
+type Fill<'a> = &'a (dyn Fn(&mut dyn Write) -> io::Result<()> + Sync);
 
 /// Analyses a run and writes every result file into `dir`. Returns the summary for the terminal.
 pub fn write(dir: &Path, run: &Run) -> Result<String> {
     let tallies: Vec<_> = run.subjects.iter().map(|subject| Tally::new(&subject.results)).collect();
-    write_whole(&dir.join("scores.csv"), |out| csv::scores(out, &tallies, &run.oracles))?;
-    write_whole(&dir.join("mutants.csv"), |out| csv::mutants(out, &tallies))?;
-    write_whole(&dir.join("tests.csv"), |out| csv::tests(out, &tallies))?;
-    write_whole(&dir.join("mutation.json"), |out| stryker::write(out, run, &tallies))?;
-    Ok(terminal::summary(run, &tallies, dir))
+    let for_programs = || {
+        write_all(
+            dir,
+            &[
+                ("scores.csv", &|out| csv::scores(out, &tallies, &run.oracles)),
+                ("mutants.csv", &|out| csv::mutants(out, &tallies)),
+                ("tests.csv", &|out| csv::tests(out, &tallies)),
+                ("controls.csv", &|out| csv::controls(out, &tallies, &run.oracles)),
+                ("comparisons.csv", &|out| csv::comparisons(out, &tallies, &run.oracles)),
+                ("mutation.json", &|out| stryker::write(out, run, &tallies)),
+            ],
+        )
+    };
+    let for_people = || {
+        let studies: Vec<_> = tallies.par_iter().map(Study::new).collect();
+        let parts = content::parts(run, &tallies, &studies);
+        write_all(
+            dir,
+            &[
+                ("report.html", &|out| out.write_all(html::page(&parts, &tallies).as_bytes())),
+                ("summary.md", &|out| out.write_all(markdown::summary(&parts).as_bytes())),
+                ("tables.tex", &|out| out.write_all(latex::tables(&parts).as_bytes())),
+            ],
+        )?;
+        write_charts(dir, &parts)?;
+        Ok(terminal::summary(run, &tallies, &studies, dir))
+    };
+    let (written, summary) = rayon::join(for_programs, for_people);
+    written.and(summary)
+}
+
+fn write_all(dir: &Path, files: &[(&str, Fill)]) -> Result<()> {
+    files.par_iter().try_for_each(|(name, fill)| write_whole(&dir.join(name), fill))
+}
+
+fn write_charts(dir: &Path, parts: &[Part]) -> Result<()> {
+    let mut written = Vec::new();
+    for part in parts {
+        for block in part.blocks() {
+            let Block::Figure(figure) = block else { continue };
+            let path = dir.join(part.path_of(figure));
+            write_whole(&path, |out| out.write_all(chart::standalone(&figure.svg).as_bytes()))?;
+            written.push(path);
+        }
+    }
+    // A chart left by an earlier run would pass for one of this run.
+    for path in std::fs::read_dir(dir.join("charts")).into_iter().flatten().flatten().map(|it| it.path()) {
+        let is_ours =
+            || std::fs::read(&path).is_ok_and(|bytes| bytes.starts_with(chart::SIGNATURE.as_bytes()));
+        if !written.contains(&path) && is_ours() {
+            fs_err::remove_file(&path)?;
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! One mutant in full: its diff, its verdict and the shortest test that detects it.
 
 use super::table::{Table, one_line};
-use crate::analyze::{Cell, Levels, Oracle, Row, Series, SubjectResults, Tally, Verdict};
+use crate::analyze::{Cell, Fate, Levels, Row, Series, SubjectResults, Tally, Verdict};
 use crate::code::{Edit, apply};
 
 pub fn describe_mutant(results: &SubjectResults, index: usize) -> String {
@@ -29,12 +29,10 @@ pub fn describe_mutant(results: &SubjectResults, index: usize) -> String {
     let Some(cells) = results.matrix.rows[index].cells() else { return text };
 
     let mut table = Table::new(2, [""; 0]);
-    table
-        .rows
-        .extend(tally.suites.iter().map(|series| vec![series.name.into(), fate(&tally, series, index)]));
+    table.rows.extend(tally.suites.iter().map(|series| vec![series.name.into(), fate(series, index)]));
     text += &table.aligned();
 
-    if let Some(test) = results.shortest_detecting_tests()[index] {
+    if let Some(&test) = results.shortest_detecting_tests(1)[index].first() {
         let (suite, name) = results.test_names()[test.index()].unwrap_or_default();
         let how = match cells.get(test.index()) {
             Cell::Detected(oracle) => format!("by the {oracle} oracle"),
@@ -83,17 +81,13 @@ fn diff(results: &SubjectResults, edit: &Edit) -> String {
 }
 
 /// What one suite made of the mutant.
-fn fate(tally: &Tally, series: &Series, index: usize) -> String {
-    let mut only = tally.no_mutants();
-    only.insert(index);
-    let count = |oracle| series.repeats.iter().filter(|sample| sample.detected(oracle)[index]).count();
-    match count(Oracle::HEADLINE) {
-        _ if series.score(Oracle::HEADLINE, &only).is_none() => "not run (--first-kill)".into(),
-        0 if count(Oracle::Trace) > 0 => "seen only by the trace oracle".into(),
-        0 if series.repeats.iter().any(|sample| sample.reached[index]) => "reached, seen by no oracle".into(),
-        0 => "not reached".into(),
-        count if count == series.repeats.len() => "detected".into(),
-        count => format!("detected in {count} of {} repeats", series.repeats.len()),
+pub fn fate(series: &Series, mutant: usize) -> String {
+    match Fate::best(series, mutant) {
+        None => "not run (--first-kill)".into(),
+        Some((Fate::Detected, count)) if count < series.repeats.len() => {
+            format!("detected in {count} of {} repeats", series.repeats.len())
+        }
+        Some((fate, _)) => fate.description().into(),
     }
 }
 

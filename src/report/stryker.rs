@@ -87,7 +87,7 @@ impl<'a> Report<'a> {
         let results = tally.results;
         let sources: BTreeMap<_, _> =
             results.sources.iter().map(|(path, text)| (path, SourceFile::new(path, text))).collect();
-        let shortest = results.shortest_detecting_tests();
+        let shortest = results.shortest_detecting_tests(1);
         for (index, mutant) in results.mutants.iter().enumerate() {
             let edit = &mutant.edits[0];
             let position = |offset| {
@@ -109,7 +109,9 @@ impl<'a> Report<'a> {
                     Row::Equivalent { reason } => Some(reason),
                     _ => None,
                 },
-                killed_by: shortest[index].map(|test| [format!("{prefix}{}", results.tests[test].id)]),
+                killed_by: shortest[index]
+                    .first()
+                    .map(|&test| [format!("{prefix}{}", results.tests[test].id)]),
             };
             let file =
                 || File { language: "rust", source: &results.sources[&edit.file], mutants: Vec::new() };

@@ -14,6 +14,10 @@ impl Table {
         Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), names }
     }
 
+    pub fn add(&mut self, name: &str, cells: impl IntoIterator<Item = String>) {
+        self.rows.push([name.into()].into_iter().chain(cells).collect());
+    }
+
     /// In columns for a terminal.
     pub fn aligned(&self) -> String {
         let lines: Vec<Vec<_>> = std::iter::once(&self.header)
@@ -35,6 +39,21 @@ impl Table {
         }
         text
     }
+}
+
+/// Broken between words so that it fits a terminal, with `lead` before its first line.
+pub fn wrapped(lead: &str, text: &str) -> String {
+    const WIDTH: usize = 100;
+    let (mut wrapped, mut column) = (lead.to_string(), lead.len());
+    for word in one_line(text).split(' ') {
+        if column > lead.len() && column + 1 + word.width() > WIDTH {
+            wrapped += &format!("\n{:1$}", "", lead.len());
+            column = lead.len();
+        }
+        wrapped.extend([" ", word]);
+        column += 1 + word.width();
+    }
+    wrapped + "\n"
 }
 
 /// Without line breaks or anything else that a terminal would act on.

@@ -3,32 +3,33 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::table::{Table, one_line, shortened};
-use crate::analyze::{Levels, Oracle, Tally, Verdict, mean_count};
+use super::content::{between_strategies, shown};
+use super::table::{Table, one_line, shortened, wrapped};
+use crate::analyze::{Levels, Oracle, Study, Tally, Verdict, mean_count};
 use crate::experiment::Run;
 
 /// More survivors than this would push the scores off the screen.
 const LISTED_SURVIVORS: usize = 30;
 const LISTED_FILES: usize = 8;
 
-pub fn summary(run: &Run, tallies: &[Tally], dir: &Path) -> String {
-    let mut text = String::new();
-    for tally in tallies {
-        text += &format!("{}: {}\n\n", one_line(&tally.results.name), verdict_counts(tally));
-        text += &survivors(tally);
-        text += &scores(tally).aligned();
-        text += "\n";
-        for note in notes(run, tally) {
-            text += &format!("note: {}\n", one_line(&note));
-        }
-        if !text.ends_with("\n\n") {
-            text += "\n";
-        }
+pub fn summary(run: &Run, tallies: &[Tally], studies: &[Option<Study>], dir: &Path) -> String {
+    let mut paragraphs = Vec::new();
+    for (tally, study) in tallies.iter().zip(studies) {
+        let findings = study.iter().flat_map(|study| between_strategies(tally, study));
+        paragraphs.extend([
+            format!("{}: {}\n", one_line(&tally.results.name), verdict_counts(tally)),
+            survivors(tally),
+            scores(tally).aligned(),
+            findings.map(|finding| wrapped("-", &finding)).collect(),
+            notes(run, tally).iter().map(|note| wrapped("note:", note)).collect(),
+        ]);
     }
-    text + &format!("Results are in {}\n", dir.display())
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.push(format!("The full report is {}\n", dir.join("report.html").display()));
+    paragraphs.join("\n")
 }
 
-pub fn verdict_counts(tally: &Tally) -> String {
+fn verdict_counts(tally: &Tally) -> String {
     let counts = Verdict::ALL.iter().filter_map(|verdict| {
         let count = tally.verdicts.iter().filter(|&found| found == verdict).count();
         (count > 0).then(|| format!(", {count} {verdict}"))
@@ -40,12 +41,9 @@ pub fn verdict_counts(tally: &Tally) -> String {
 pub fn scores(tally: &Tally) -> Table {
     let mut table = Table::new(1, ["suite", "tests", "steps", "unit", "integration", "all"]);
     for series in &tally.suites {
-        let tests = series.mean(|sample| sample.record.tests.len() as u64);
+        let tests = series.mean(|sample| sample.members.len() as u64);
         let mut row = vec![series.name.into(), mean_count(tests), mean_count(series.mean(|it| it.steps))];
-        row.extend(Levels::EACH.map(|levels| {
-            let score = series.score(Oracle::HEADLINE, tally.viable(levels));
-            score.map_or("not available".into(), |score| score.to_string())
-        }));
+        row.extend(Levels::EACH.map(|levels| shown(series.score(Oracle::HEADLINE, tally.viable(levels)))));
         table.rows.push(row);
     }
     if !matches!(&tally.suites[..], [only] if only.is_fixed()) {
@@ -69,6 +67,13 @@ pub fn notes(run: &Run, tally: &Tally) -> Vec<String> {
     }
     if !tally.has_full_matrix() {
         notes.push("With `--first-kill`, figures that need the full kill matrix are not available.".into());
+    }
+    if let Some(guided) = tally.suites.iter().find(|series| series.is_guided()) {
+        notes.push(format!(
+            "{} was made by looking at operator mutants, so its score on them is no evidence. It is compared \
+             only on seeded faults and on the mutants kept from it.",
+            guided.name
+        ));
     }
     notes.extend(tally.results.caveats.iter().cloned());
     notes
@@ -105,7 +110,7 @@ fn survivors(tally: &Tally) -> String {
         text +=
             &format!("  and {more} more, all in mutants.csv. The files with the most:\n{}", table.aligned());
     }
-    text + "\n"
+    text
 }
 
 #[cfg(test)]
@@ -115,7 +120,7 @@ mod tests {
 
     fn summarise(rows: &[&str], suites: &[&str]) -> String {
         let run = Run::from(sketch(rows, suites));
-        summary(&run, &[Tally::new(&run.subjects[0].results)], Path::new("out"))
+        summary(&run, &[Tally::new(&run.subjects[0].results)], &[None], Path::new("out"))
     }
 
     #[test]

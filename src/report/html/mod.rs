@@ -1,0 +1,96 @@
+//! `report.html`: one page that needs no network.
+
+mod data;
+
+use super::chart::escape;
+use super::document::{Block, Part, Section, Topic};
+use super::table::Table;
+use crate::analyze::Tally;
+
+pub fn page(parts: &[Part], tallies: &[Tally]) -> String {
+    // The part across subjects, if there is one, comes first and has no mutants of its own.
+    let subjects = std::iter::repeat_n(None, parts.len() - tallies.len()).chain(tallies.iter().map(Some));
+    let articles: String = parts
+        .iter()
+        .zip(subjects)
+        .enumerate()
+        .map(|(index, (part, tally))| article(index, part, tally))
+        .collect();
+    let options: String =
+        parts.iter().map(|part| format!("<option>{}</option>", escape(&part.title))).collect();
+    let (title, chooser) = match parts {
+        [only] => (escape(&only.title), String::new()),
+        _ => (
+            format!("{} subjects", tallies.len()),
+            format!("<select id=\"subject\" aria-label=\"Subject\">{options}</select>"),
+        ),
+    };
+    format!(
+        include_str!("page.html"),
+        title = title,
+        chooser = chooser,
+        articles = articles,
+        browser = include_str!("browser.html"),
+        style = include_str!("page.css"),
+        script = include_str!("page.js"),
+    )
+}
+
+fn article(index: usize, part: &Part, tally: Option<&Tally>) -> String {
+    let id =
+        |section: &Section| format!("{}-{index}", section.topic.title().to_lowercase().replace(' ', "-"));
+    let link = |section| format!("<a href=\"#{}\">{}</a>", id(section), section.topic.title());
+    let links: String = part.sections.iter().map(link).collect();
+    let mut html = format!("<article{}>\n<nav>{links}</nav>\n", if index > 0 { " hidden" } else { "" });
+    for section in &part.sections {
+        let class = format!("{:?}", section.topic).to_lowercase();
+        html += &format!(
+            "<section id=\"{}\" class=\"{class}\">\n<h2>{}</h2>\n",
+            id(section),
+            section.topic.title()
+        );
+        if section.topic == Topic::Models {
+            html += "<p class=\"wide\"><label>Coverage by <select name=\"coverage\"></select></label> \
+                     <span class=\"taken\">\u{2501} taken</span> <span class=\"missed\">\u{254d} not taken</span></p>\n";
+        }
+        html.extend(section.blocks.iter().map(block));
+        html += "</section>\n";
+    }
+    if let Some(tally) = tally {
+        html += &format!("<script type=\"application/json\">{}</script>\n", data::json(tally));
+    }
+    html + "</article>\n"
+}
+
+fn block(block: &Block) -> String {
+    let figure = |class, title: &str, body: &str, note: &str| {
+        format!(
+            "<figure class=\"{class}\"><h3>{}</h3><div class=\"scroll\" tabindex=\"0\">{body}</div>\
+             <figcaption>{}</figcaption></figure>\n",
+            escape(title),
+            escape(note)
+        )
+    };
+    match block {
+        Block::Findings(findings) => {
+            let items: String =
+                findings.iter().map(|finding| format!("<li>{}</li>", escape(finding))).collect();
+            format!("<ul class=\"findings\">{items}</ul>\n")
+        }
+        Block::Note(note) => format!("<p class=\"note wide\">{}</p>\n", escape(note)),
+        Block::Table { title, note, table } => figure("wide", title, &table_html(table), note),
+        Block::Figure(chart) => figure("chart", &chart.title, &chart.svg, &chart.note),
+    }
+}
+
+fn table_html(table: &Table) -> String {
+    let row = |tag: &str, cells: &Vec<String>| {
+        let cell = |(column, text): (usize, &String)| {
+            let class = if column < table.names { " class=\"name\"" } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", escape(text))
+        };
+        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+    };
+    let body: String = table.rows.iter().map(|cells| row("td", cells)).collect();
+    format!("<table><thead>{}</thead><tbody>{body}</tbody></table>", row("th", &table.header))
+}
