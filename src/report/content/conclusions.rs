@@ -29,11 +29,15 @@ pub fn between_strategies(tally: &Tally, study: &Study) -> Vec<String> {
         let mut contests: Vec<_> = at_level.filter(|contest| !has_main || is_main(contest)).collect();
         let faults = faults(levels);
         let is_open = |contest: &&Contest| contest.as_run().winner().is_none();
-        if contests.len() > 1 && contests.iter().all(|contest| contest.finding() == Finding::NoDifference) {
-            let names =
-                study.names().into_iter().filter(|name| contests.iter().any(|it| it.names.contains(name)));
-            sentences
-                .push(format!("On {faults} there is no detectable difference between {}.", listed(names)));
+        if contests.len() > 1 && contests.iter().all(|contest| is_open(contest)) {
+            let score = |name| {
+                let mut sides = contests.iter().flat_map(|it| it.names.into_iter().zip(it.as_run().scores));
+                sides.find(|side| side.0 == name).map(|(_, it)| format!("{name} ({})", percent(it)))
+            };
+            let names = listed(study.names().into_iter().filter_map(score));
+            let is_weak = contests.iter().any(|contest| contest.finding() == Finding::TooFewSamples);
+            let why = if is_weak { ", but there are too few distinct repeats to show one" } else { "" };
+            sentences.push(format!("On {faults} there is no detectable difference between {names}{why}."));
             continue;
         }
         if contests.len() > MOST_PAIRS {
@@ -172,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn the_papers_own_counts_show_no_difference() {
+    fn a_small_lead_is_no_detectable_difference() {
         let rows = [
             ["u oo"].repeat(22),
             ["u o."].repeat(2),

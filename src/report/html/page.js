@@ -47,15 +47,15 @@ function diff(data, [file, [firstLine, firstColumn], [lastLine, lastColumn], rep
 }
 
 function fates(data, mutant) {
-  const groups = new Map();
+  const UNKNOWN = "not run (--first-kill)";
+  const groups = new Map([...data.fates].reverse().concat(UNKNOWN).map((words) => [words, []]));
   [...mutant.fates].forEach((fate, index) => {
     const { name, repeats } = data.suites[index];
     const count = mutant.partly?.[index];
-    const words = data.fates[fate] ?? "not run (--first-kill)";
-    groups.set(words, [...(groups.get(words) ?? []), count ? `${name} (${count} of ${repeats} repeats)` : name]);
+    groups.get(data.fates[fate] ?? UNKNOWN).push(count ? `${name} (${count} of ${repeats} repeats)` : name);
   });
-  const rows = [...groups].flatMap(([words, names]) => [element("dt", "", words), element("dd", "", names.join(", "))]);
-  return element("dl", "", ...rows);
+  const row = ([words, names]) => (names.length ? [element("dt", "", words), element("dd", "", names.join(", "))] : []);
+  return element("dl", "", ...[...groups].flatMap(row));
 }
 
 function detectingTest({ suite, name, steps, length }, index) {
