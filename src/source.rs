@@ -30,10 +30,19 @@ impl SourceFile {
     /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and line ends are kept.
     pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let bytes = fs_err::read(path).map_err(|error| Diagnostic::error(error.to_string()))?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        Self::decode(path, &bytes, encoding_rs::UTF_8)
+    }
+
+    /// A byte order mark overrides `encoding`.
+    pub fn decode(
+        path: &Path,
+        bytes: &[u8],
+        encoding: &'static encoding_rs::Encoding,
+    ) -> Result<Arc<Self>, Diagnostic> {
+        let (text, encoding, malformed) = encoding.decode(bytes);
         let file = Self::new(path, text);
         match file.text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if malformed => Err(Diagnostic::error("this file is not UTF-8")
+            Some(at) if malformed => Err(Diagnostic::error(format!("this file is not {}", encoding.name()))
                 .at(&file.span(at..at + char::REPLACEMENT_CHARACTER.len_utf8()))
                 .label("save the file as UTF-8")),
             _ => Ok(file),

@@ -1,16 +1,26 @@
 //! From files to a `Model`: one reader for each format.
 
+mod graphwalker;
+mod markdown;
+mod mask;
+mod mermaid;
 mod plantuml;
+mod scxml;
+mod xmi;
+mod xml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::diagram::{Diagram, Model, Text};
 use crate::diagnostic::Diagnostic;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Span};
 
 /// The largest model file, and the most text that includes and macros may expand one to.
 pub const MAX_BYTES: usize = 64 << 20;
+
+/// The most elements that shorthands may multiply to, such as `&` in a flowchart or submachine states.
+pub const MAX_COPIES: usize = 1_000_000;
 
 /// What readers have found so far. A reader reports every mistake, and goes on.
 #[derive(Debug, Default)]
@@ -28,12 +38,39 @@ struct Format {
     read: fn(&Text, &mut Reading),
 }
 
-const FORMATS: &[Format] = &[Format {
-    name: "PlantUML",
-    extensions: &["puml", "plantuml", "pu", "iuml", "wsd"],
-    recognises: plantuml::recognises,
-    read: plantuml::read,
-}];
+const FORMATS: &[Format] = &[
+    Format {
+        name: "PlantUML",
+        extensions: &["puml", "plantuml", "pu", "iuml", "wsd"],
+        recognises: plantuml::recognises,
+        read: plantuml::read,
+    },
+    Format {
+        name: "Mermaid",
+        extensions: &["mmd", "mermaid"],
+        recognises: mermaid::recognises,
+        read: mermaid::read,
+    },
+    Format { name: "SCXML", extensions: &["scxml", "xml"], recognises: scxml::recognises, read: scxml::read },
+    Format {
+        name: "UML 2 XMI",
+        extensions: &["xmi", "uml", "xml"],
+        recognises: xmi::recognises,
+        read: xmi::read,
+    },
+    Format {
+        name: "GraphWalker JSON",
+        extensions: &["json"],
+        recognises: graphwalker::recognises,
+        read: graphwalker::read,
+    },
+    Format {
+        name: "Markdown",
+        extensions: &["md", "markdown", "mdx"],
+        recognises: markdown::recognises,
+        read: markdown::read,
+    },
+];
 
 impl Reading {
     /// Reads a file, or every model file in and below a folder.
@@ -116,7 +153,12 @@ fn open(path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
             path.display()
         )));
     }
-    SourceFile::read(path)
+    let bytes = fs_err::read(path).map_err(|error| Diagnostic::error(error.to_string()))?;
+    SourceFile::decode(path, &bytes, xml::declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))
+}
+
+fn too_many_copies(span: &Span) -> Diagnostic {
+    Diagnostic::error(format!("this stands for more than {MAX_COPIES} elements")).at(span)
 }
 
 fn no_diagram(path: &Path) -> Diagnostic {

@@ -180,47 +180,53 @@ impl Reader {
         {
             return;
         }
-        let (kind, runs_right) = match (link.line.left_head, link.line.right_head) {
-            ("<|" | "^", _) => (RelationKind::Generalization, false),
-            (_, "|>" | "^") => (RelationKind::Generalization, true),
-            ("*", _) => (RelationKind::Composition, true),
-            (_, "*") => (RelationKind::Composition, false),
-            ("o", _) => (RelationKind::Association, true),
-            (_, "o") => (RelationKind::Association, false),
-            _ if link.line.is_dotted => (RelationKind::Dependency, !link.line.points_left()),
-            _ => (RelationKind::Association, !link.line.points_left()),
-        };
-        let label = link.label(line).and_then(|label| label.piece(label.trim_matches(['<', '>', '"', ' '])));
-        let mut relate = |from: &str, to: &str, note: Option<&str>, label: Option<Text>| {
-            let words = || note.into_iter().flat_map(str::split_whitespace);
-            let role = words()
-                .map(|word| word.trim_start_matches(['+', '-', '#']))
-                .find(|word| is_identifier(word) && !matches!(*word, "many" | "n" | "N"));
-            let multiplicity = words().find(|word| {
-                word.starts_with(|c: char| c.is_ascii_digit() || c == '*')
-                    || matches!(*word, "many" | "n" | "N")
-            });
-            self.diagram.relations.push(Relation {
-                kind,
-                from: line.slice(scan::bare(from)),
-                to: line.slice(scan::bare(to)),
-                role: role.map(|role| line.slice(role)).or(label),
-                multiplicity: multiplicity.map(|multiplicity| line.slice(multiplicity)),
-                span: line.span.clone(),
-            });
-        };
-        let (left, right) = ((link.left, link.left_note), (link.right, link.right_note));
-        let ((from, from_note), (to, to_note)) = if runs_right { (left, right) } else { (right, left) };
-        relate(from, to, to_note, label.clone());
-        let names_near_end = from_note.is_some_and(|note| {
-            note.split_whitespace().any(|word| is_identifier(word) && word.len() > 1 && word != "many")
-        });
-        if kind == RelationKind::Association
-            && (names_near_end || link.line.left_head == "<" && link.line.right_head == ">")
-        {
-            relate(to, from, from_note, label);
-        }
+        self.diagram.relations.extend(relations(line, link));
     }
+}
+
+/// What a link says about each end that can be followed.
+pub fn relations(line: &Text, link: &Link) -> Vec<Relation> {
+    let mut relations = Vec::new();
+    let (kind, runs_right) = match (link.line.left_head, link.line.right_head) {
+        ("<|" | "^", _) => (RelationKind::Generalization, false),
+        (_, "|>" | "^") => (RelationKind::Generalization, true),
+        ("*", _) => (RelationKind::Composition, true),
+        (_, "*") => (RelationKind::Composition, false),
+        ("o", _) => (RelationKind::Association, true),
+        (_, "o") => (RelationKind::Association, false),
+        _ if link.line.is_dotted => (RelationKind::Dependency, !link.line.points_left()),
+        _ => (RelationKind::Association, !link.line.points_left()),
+    };
+    let label = link.label(line).and_then(|label| label.piece(label.trim_matches(['<', '>', '"', ' '])));
+    let mut relate = |from: &str, to: &str, note: Option<&str>, label: Option<Text>| {
+        let words = || note.into_iter().flat_map(str::split_whitespace);
+        let role = words()
+            .map(|word| word.trim_start_matches(['+', '-', '#']))
+            .find(|word| is_identifier(word) && !matches!(*word, "many" | "n" | "N"));
+        let multiplicity = words().find(|word| {
+            word.starts_with(|c: char| c.is_ascii_digit() || c == '*') || matches!(*word, "many" | "n" | "N")
+        });
+        relations.push(Relation {
+            kind,
+            from: line.slice(scan::bare(from)),
+            to: line.slice(scan::bare(to)),
+            role: role.map(|role| line.slice(role)).or(label),
+            multiplicity: multiplicity.map(|multiplicity| line.slice(multiplicity)),
+            span: line.span.clone(),
+        });
+    };
+    let (left, right) = ((link.left, link.left_note), (link.right, link.right_note));
+    let ((from, from_note), (to, to_note)) = if runs_right { (left, right) } else { (right, left) };
+    relate(from, to, to_note, label.clone());
+    let names_near_end = from_note.is_some_and(|note| {
+        note.split_whitespace().any(|word| is_identifier(word) && word.len() > 1 && word != "many")
+    });
+    if kind == RelationKind::Association
+        && (names_near_end || link.line.left_head == "<" && link.line.right_head == ">")
+    {
+        relate(to, from, from_note, label);
+    }
+    relations
 }
 
 fn unqualified(name: &str) -> &str {

@@ -6,7 +6,7 @@ mod legacy_activity;
 mod lines;
 mod macros;
 mod preprocess;
-mod scan;
+pub(super) mod scan;
 mod sequence;
 mod state;
 mod usecase;
@@ -14,6 +14,7 @@ mod usecase;
 use super::Reading;
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{Content, Diagram, Text, after_any, after_keyword, bracketed};
+pub(super) use class::relations;
 use lines::Item;
 use scan::Link;
 
@@ -157,14 +158,14 @@ fn evidence(line: &str) -> Option<Kind> {
     }
 }
 
-fn skipped(kind: &str, first: &Text) -> Diagnostic {
+pub(super) fn skipped(kind: &str, first: &Text) -> Diagnostic {
     Diagnostic::warning(format!("skipped this {kind} diagram, from which no tests come")).at(&first.span)
 }
 
-fn unreadable(line: &Text, kind: &str) -> Diagnostic {
+pub(super) fn unreadable(line: &Text, kind: &str) -> Diagnostic {
     Diagnostic::error(format!("cannot read this line of {kind} diagram")).at(&line.span)
 }
 
-fn unclosed(line: &Text, closer: &str) -> Diagnostic {
+pub(super) fn unclosed(line: &Text, closer: &str) -> Diagnostic {
     Diagnostic::error(format!("this has no `{closer}`")).at(&line.span)
 }
