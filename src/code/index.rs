@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::names::Names;
 use super::target::CrateRoot;
 use crate::diagnostic::Diagnostic;
@@ -37,6 +39,8 @@ pub struct Index {
     pub constants: Vec<Constant>,
     /// Modules that could not be read, and so have no items here.
     pub warnings: Vec<Diagnostic>,
+    /// The input of each standard macro outside tests, by the offset of its `!`.
+    pub(super) macro_arguments: FxHashMap<(FileId, usize), Vec<syn::Expr>>,
 }
 
 pub struct Module {
@@ -195,7 +199,7 @@ pub struct Parameter {
     pub ty: syn::Type,
 }
 
-/// A `const` or `static`.
+/// A `const` or `static`. An array's length, a discriminant or a const argument that makes a call is one named `_`.
 pub struct Constant {
     pub name: String,
     pub module: ModuleId,
@@ -216,6 +220,12 @@ impl Index {
 
     pub fn crate_of(&self, module: ModuleId) -> &CrateRoot {
         &self.crates[self.modules[module].krate]
+    }
+
+    /// The expressions in a call of a standard macro. Those of `vec!` come as one array.
+    pub fn macro_arguments(&self, module: ModuleId, call: &syn::Macro) -> Option<&[syn::Expr]> {
+        let key = (self.modules[module].file, call.bang_token.span.byte_range().start);
+        self.macro_arguments.get(&key).map(Vec::as_slice)
     }
 
     /// `None` if the crate's root file could not be read.
@@ -284,6 +294,21 @@ impl Function {
         match &self.signature.output {
             syn::ReturnType::Default => None,
             syn::ReturnType::Type(_, ty) => Some(ty),
+        }
+    }
+}
+
+impl Receiver {
+    pub fn of(receiver: &syn::Receiver) -> Receiver {
+        let by_reference = |is_mutable| if is_mutable { Receiver::Mutable } else { Receiver::Shared };
+        match &receiver.kind {
+            syn::ReceiverKind::Reference(_, _, mutability) => by_reference(mutability.is_some()),
+            syn::ReceiverKind::Typed(_, ty) => match &**ty {
+                syn::Type::Reference(reference) => by_reference(reference.mutability.is_some()),
+                syn::Type::Path(path) if path.path.is_ident("Self") => Receiver::Value,
+                _ => Receiver::Wrapped,
+            },
+            _ => Receiver::Value,
         }
     }
 }

@@ -10,8 +10,12 @@ mod names;
 mod parse;
 pub mod range;
 mod target;
+pub mod typing;
+mod units;
 
 pub use edit::{Edit, apply};
 pub use index::*;
+pub use load::normalize;
 pub use names::{Definition, Namespace};
 pub use target::{CrateKind, CrateRoot};
+pub use units::{Units, ends_with_path};

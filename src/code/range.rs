@@ -8,6 +8,10 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{AttrStyle, Attribute, Block, Expr, Stmt};
 
+pub fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
 /// For small nodes: types, patterns, paths and tokens.
 pub fn of(node: &impl Spanned) -> Range<usize> {
     node.span().byte_range()

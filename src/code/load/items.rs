@@ -3,6 +3,7 @@
 use syn::visit::Visit;
 use syn::{ImplItem, Item, TraitItem};
 
+use super::inside::Inside;
 use super::*;
 
 impl Loader<'_> {
@@ -17,6 +18,11 @@ impl Loader<'_> {
 
     fn load_item(&mut self, item: Item, attributes: Attributes, place: &Place) -> Result<()> {
         let module = place.module;
+        if let Item::Struct(_) | Item::Enum(_) | Item::Union(_) | Item::Type(_) = item {
+            let mut inside = Inside::new(place);
+            syn::visit::visit_item(&mut inside, &item);
+            self.load_inside(inside, 0, Owner::Free, place)?;
+        }
         match item {
             Item::Mod(item) => self.load_module(item, &attributes, place)?,
             Item::Macro(item) => self.load_macro(&item.mac, place)?,
@@ -191,8 +197,9 @@ impl Loader<'_> {
         let visibility = visibility(vis, head.start);
         let start = attributes.first().map_or(usize::MAX, |first| first.pound_token.span.byte_range().start);
         let end = body.as_ref().map_or(head.end, |body| range::block(body).end);
-        let mut nested = NestedItems::default();
-        body.iter().for_each(|body| nested.visit_block(body));
+        let mut inside = Inside::new(place);
+        inside.visit_signature(&signature);
+        body.iter().for_each(|body| inside.visit_block(body));
         let parameters = signature.inputs.iter().filter_map(|input| match input {
             syn::FnArg::Typed(typed) if self.is_built(&typed.attrs, place) => Some(parameter(typed)),
             _ => None,
@@ -201,11 +208,11 @@ impl Loader<'_> {
         let function = Function {
             name: signature.ident.to_string(),
             module: place.module,
-            scope: self.load_block(nested.0, end - 1, place)?,
+            scope: self.load_inside(inside, end - 1, owner, place)?,
             owner,
             range: start.min(visibility.range.start)..end,
             visibility,
-            receiver: signature.receiver().map(receiver),
+            receiver: signature.receiver().map(Receiver::of),
             parameters,
             entry: body.as_ref().map_or(end, |body| range::entry(body, attributes)),
             signature,
@@ -225,11 +232,11 @@ impl Loader<'_> {
         owner: Owner,
         place: &Place,
     ) -> Result<ConstantId> {
-        if let Some(value) = &value {
-            let mut nested = NestedItems::default();
-            nested.visit_expr(value);
-            self.load_block(nested.0, range::expr(value).end - 1, place)?;
-        }
+        let mut inside = Inside::new(place);
+        inside.visit_type(&ty);
+        value.iter().for_each(|value| inside.visit_expr(value));
+        let end = value.as_ref().map_or(0, |value| range::expr(value).end - 1);
+        self.load_inside(inside, end, owner, place)?;
         let (id, name) = (ConstantId::new(self.index.constants.len()), name.to_string());
         if owner == Owner::Free {
             self.declare(place, &name, Namespace::Values, Definition::Constant(id));
@@ -255,19 +262,6 @@ pub(super) fn visibility(vis: &syn::Visibility, start: usize) -> Visibility {
     }
 }
 
-fn receiver(receiver: &syn::Receiver) -> Receiver {
-    let by_reference = |is_mutable| if is_mutable { Receiver::Mutable } else { Receiver::Shared };
-    match &receiver.kind {
-        syn::ReceiverKind::Reference(_, _, mutability) => by_reference(mutability.is_some()),
-        syn::ReceiverKind::Typed(_, ty) => match &**ty {
-            syn::Type::Reference(reference) => by_reference(reference.mutability.is_some()),
-            syn::Type::Path(path) if path.path.is_ident("Self") => Receiver::Value,
-            _ => Receiver::Wrapped,
-        },
-        _ => Receiver::Value,
-    }
-}
-
 fn parameter(typed: &syn::PatType) -> Parameter {
     let name = match &*typed.pat {
         syn::Pat::Ident(pattern) if pattern.subpat.is_none() => Some(pattern.ident.to_string()),
@@ -286,13 +280,4 @@ fn attributes_of(item: &Item) -> &[syn::Attribute] {
         };
     }
     of!(Const Enum ExternCrate Fn Impl Macro Mod Static Struct Trait Type Union Use)
-}
-
-#[derive(Default)]
-struct NestedItems(Vec<Item>);
-
-impl Visit<'_> for NestedItems {
-    fn visit_item(&mut self, item: &Item) {
-        self.0.push(item.clone());
-    }
 }

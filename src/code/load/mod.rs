@@ -1,5 +1,6 @@
 //! Walks each crate's module tree to fill the index.
 
+mod inside;
 mod items;
 #[cfg(test)]
 mod tests;
@@ -249,7 +250,7 @@ fn cfg_if_branches(input: ParseStream) -> syn::Result<Vec<(Vec<syn::Attribute>, 
 }
 
 /// Without `.` and `..`, or `None` if the path leaves the root.
-fn normalize(path: &Path) -> Option<PathBuf> {
+pub fn normalize(path: &Path) -> Option<PathBuf> {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
