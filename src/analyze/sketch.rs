@@ -26,6 +26,7 @@ pub fn sketch(rows: &[impl AsRef<str>], suites: &[impl AsRef<str>]) -> SubjectRe
             origin: Origin::Operator,
             unit: "Sum".into(),
             is_unresolved: false,
+            switch: None,
         });
         results.matrix.rows.push(match cells {
             "unviable" => Row::Unviable,

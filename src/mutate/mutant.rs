@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Switch;
 use crate::code::Edit;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct Mutant {
     pub unit: String,
     /// Whether it is a unit fault only because the call that it concerns could not be resolved.
     pub is_unresolved: bool,
+    /// `None` if it can only be compiled alone.
+    pub switch: Option<Switch>,
 }
 
 /// Stable across runs, and across edits elsewhere in the file.

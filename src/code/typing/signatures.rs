@@ -21,12 +21,15 @@ pub struct Signature {
     pub output: Ty,
 }
 
+/// With the head of its type. An impl for every type has none.
+type Method = (Option<Head>, Rc<Signature>);
+
 /// What typing any body needs to know of the whole project.
 pub struct Signatures<'a> {
     pub index: &'a Index,
     own: Vec<Rc<Signature>>,
-    /// By name, then by the head of the type. An impl for every type has no head.
-    methods: FxHashMap<String, Vec<(Option<Head>, Rc<Signature>)>>,
+    /// By name.
+    methods: FxHashMap<String, Vec<Method>>,
     standard_functions: FxHashMap<String, Rc<Signature>>,
     standard_types: FxHashSet<Head>,
 }
@@ -114,7 +117,7 @@ impl<'a> Signatures<'a> {
         matching.map(|(_, signature)| signature.clone()).collect()
     }
 
-    pub(super) fn named(&self, name: &str) -> &[(Option<Head>, Rc<Signature>)] {
+    pub(super) fn named(&self, name: &str) -> &[Method] {
         self.methods.get(name).map_or(&[], Vec::as_slice)
     }
 
