@@ -10,6 +10,7 @@ pub mod code;
 pub mod diagnostic;
 pub mod error;
 pub mod experiment;
+pub mod export;
 pub mod generate;
 pub mod model;
 pub mod mutate;

@@ -3,14 +3,41 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::model::{Call, ClassId, OperationId, Reply, SetupId, TransitionId, World};
+use crate::model::step::{Event, Stepper};
+use crate::model::{Call, ClassId, NodeId, OperationId, Reply, SetupId, TransitionId, World};
+use crate::source::Span;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Suite {
     /// As `strategy:criterion`.
     pub name: String,
     pub goals: GoalCounts,
     pub tests: Vec<Test>,
+    /// The goals that no test covers.
+    pub open: Vec<OpenGoal>,
+    /// The arrows that a use case suite follows, each by its activity diagram, its source and its position there.
+    pub arrows: BTreeSet<(usize, NodeId, usize)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OpenGoal {
+    pub name: String,
+    /// Why it is undecided, or `None` if it is proved infeasible.
+    pub obstacle: Option<Obstacle>,
+    /// The guard or expression that stood in the way.
+    pub blocker: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// The search reached `--max-search`.
+    Search,
+    /// The shortest test found is longer than `--max-length`.
+    Length,
+    /// Some arguments or paths were sampled, not listed or solved.
+    Data,
+    /// A step hangs on a value that the model does not know.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -21,7 +48,7 @@ pub struct GoalCounts {
     pub undecided: u64,
 }
 
-/// Calls on fresh objects. The setup and the calls decide everything else in it but the name and the preamble marks.
+/// Calls on fresh objects. The setup and the calls decide everything else in it but what tells of its goals.
 #[derive(Clone, Debug)]
 pub struct Test {
     /// Says which goal the test is for.
@@ -30,6 +57,8 @@ pub struct Test {
     /// The model's state before the first step.
     pub start: Arc<World>,
     pub steps: Vec<Step>,
+    /// The conditions that its goals name, each with its value.
+    pub conditions: Vec<(Span, bool)>,
 }
 
 /// A call, with what the model predicts of it.
@@ -51,4 +80,15 @@ pub struct Restrictions {
     pub never_refused: BTreeSet<OperationId>,
     /// Transitions from which the code is known to depart. No step of any test takes one.
     pub departures: BTreeSet<(ClassId, TransitionId)>,
+}
+
+impl Test {
+    /// What happens in the model in each step. The stepper must be that of the test's setup.
+    pub fn traces<'m>(&self, stepper: Stepper<'m>) -> impl Iterator<Item = Vec<Event<'m>>> {
+        let before = std::iter::once(&self.start).chain(self.steps.iter().map(|step| &step.after));
+        let trace = move |(world, step): (&Arc<World>, &Step)| {
+            stepper.step(world, &step.call).map(|outcome| outcome.trace)
+        };
+        before.zip(&self.steps).map(trace).map(Result::unwrap_or_default)
+    }
 }

@@ -180,6 +180,7 @@ impl<'m> Scope<'_, 'm> {
             ExprKind::Not(operand) => return Ok(self.clauses(operand, decisive)?.map(|holds| !holds)),
             _ => {
                 let holds = self.truth(expr)?;
+                self.run.trace.extend(holds.map(|holds| Event::Clause(Site(expr), holds)));
                 decisive.extend(holds.map(|holds| Event::Decisive(Site(expr), holds)));
                 return Ok(holds);
             }

@@ -149,7 +149,7 @@ fn score_rows(
 }
 
 /// CSV in which no text can be taken for a formula.
-struct Sheet<'a> {
+pub(crate) struct Sheet<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
     field: Vec<u8>,
 }
@@ -158,13 +158,17 @@ struct Sheet<'a> {
 struct Real(Option<f64>);
 
 impl<'a> Sheet<'a> {
-    fn new(out: &'a mut dyn Write, header: &str) -> io::Result<Self> {
-        let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(header.split(','))?;
-        Ok(Self { writer, field: Vec::new() })
+    pub(crate) fn headless(out: &'a mut dyn Write) -> Self {
+        Self { writer: csv::Writer::from_writer(out), field: Vec::new() }
     }
 
-    fn texts(&mut self, texts: &[&str]) -> io::Result<&mut Self> {
+    fn new(out: &'a mut dyn Write, header: &str) -> io::Result<Self> {
+        let mut sheet = Self::headless(out);
+        sheet.writer.write_record(header.split(','))?;
+        Ok(sheet)
+    }
+
+    pub(crate) fn texts(&mut self, texts: &[&str]) -> io::Result<&mut Self> {
         for text in texts {
             // The apostrophe is in the list so that dropping one always gives the text back.
             if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n', '\'']) {
@@ -186,11 +190,11 @@ impl<'a> Sheet<'a> {
         Ok(self)
     }
 
-    fn end(&mut self) -> io::Result<()> {
+    pub(crate) fn end(&mut self) -> io::Result<()> {
         self.writer.write_record(None::<&[u8]>).map_err(cause)
     }
 
-    fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
     }
 }

@@ -18,6 +18,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+pub(crate) use self::csv::Sheet;
 pub use self::csv::write_matrix;
 use document::{Block, Part};
 pub use file::write_whole;

@@ -12,7 +12,10 @@ impl<'m> Run<'m> {
     pub(super) fn start_chart(&mut self, object: ObjectId) -> Result<(), Stuck<'m>> {
         let Some(chart) = self.stepper.chart(object) else { return Ok(()) };
         let mut frame = Frame { this: Some(object), slots: Vec::new() };
-        let started = machine::start(chart, &mut ChartHost::new(self, object, chart, &mut frame));
+        let started = machine::start(
+            chart,
+            &mut ChartHost { has_moved: true, ..ChartHost::new(self, object, chart, &mut frame) },
+        );
         self.state_mut(object).configuration = started.map_err(|halt| halt.stuck(chart))?;
         Ok(())
     }
@@ -117,12 +120,7 @@ impl<'m> Host for ChartHost<'_, 'm> {
     }
 
     fn run(&mut self, origin: Origin, _: &[Statement], active: &Configuration) -> Result<(), Halt<'m>> {
-        let statements = match origin {
-            Origin::Entry(state) => &self.chart.states[state].entry,
-            Origin::Activity(state) => &self.chart.states[state].activity,
-            Origin::Exit(state) => &self.chart.states[state].exit,
-            Origin::Transition(transition) => &self.chart.transitions[transition].action,
-        };
+        let statements = origin.statements(self.chart);
         let mut effects = Effects::default();
         let mut own = Frame { this: Some(self.object), slots: Vec::new() };
         let mut scope = self.scope(active);
@@ -162,6 +160,17 @@ impl<'m> Host for ChartHost<'_, 'm> {
             self.run.trace.push(Event::Settled(self.object, Fingerprint::of(active)));
         }
         Ok(())
+    }
+}
+
+impl Origin {
+    pub fn statements(self, chart: &Chart) -> &[Statement] {
+        match self {
+            Self::Entry(state) => &chart.states[state].entry,
+            Self::Activity(state) => &chart.states[state].activity,
+            Self::Exit(state) => &chart.states[state].exit,
+            Self::Transition(transition) => &chart.transitions[transition].action,
+        }
     }
 }
 

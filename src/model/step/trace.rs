@@ -21,6 +21,8 @@ pub enum Event<'m> {
     Settled(ObjectId, Fingerprint),
     /// A guard, or the condition of a branch or a loop.
     Decided(Site<'m>, bool),
+    /// A clause of a guard that was evaluated.
+    Clause(Site<'m>, bool),
     /// A clause of a guard, with a value that alone decided the guard.
     Decisive(Site<'m>, bool),
     /// A comparison of inputs that a change of one would have turned.

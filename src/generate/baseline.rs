@@ -1,0 +1,91 @@
+//! Random walks, against which the criteria are measured.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rustc_hash::FxHashSet;
+
+use super::data::{Rng, rng};
+use super::fill::Filler;
+use super::search::{Edge, Place, Space};
+use super::{Bounds, GenerateError, Generator, Options, Test};
+use crate::model::SetupId;
+use crate::model::step::{Event, Stepper};
+
+/// Runs tests on the original program.
+pub trait Judge: Sync {
+    /// For each step of each test, a number that stands for the path which the step took through the code.
+    fn paths(&self, tests: &[Test]) -> crate::Result<Vec<Vec<u64>>>;
+}
+
+/// The length of a walk, unless `--max-length` is given.
+const WALK_LENGTH: usize = 40;
+/// How many times `--random-steps` are walked to be reduced.
+const POOL_FACTOR: usize = 10;
+
+pub(super) fn walks(space: &Space, mut steps: usize, bounds: &Bounds, seed: u64) -> Vec<Test> {
+    let (mut filler, mut rng) = (Filler::new(seed), rng((seed, "walks")));
+    while steps > 0 {
+        let length = steps.min(bounds.max_length.map_or(WALK_LENGTH, |length| length.get()));
+        let mut walk: Vec<(Arc<Edge>, bool)> = Vec::new();
+        while walk.len() < length {
+            let here = walk.last().map_or(&space.start, |(edge, _)| &edge.after);
+            let Some(edge) = random_step(space, here, &mut rng) else { break };
+            walk.push((edge, false));
+        }
+        if walk.is_empty() {
+            break;
+        }
+        steps -= walk.len();
+        filler.add(space, format!("walk {}", filler.tests.len() + 1), &walk);
+    }
+    filler.tests
+}
+
+/// The walks that add a path, each up to its last step that does.
+pub(super) fn reduced(generator: &Generator, options: &Options) -> Result<Vec<Test>, GenerateError> {
+    let steps = generator.bounds.random_steps as usize * POOL_FACTOR;
+    let mut tests = generator.random_walks(SetupId::SYSTEM, steps, options.seed)?;
+    let paths = match options.judge {
+        Some(judge) => {
+            judge.paths(&tests).map_err(|error| GenerateError::Judge(error.kind, error.diagnostics))?
+        }
+        None => {
+            tests.iter().map(|test| model_paths(Stepper::new(generator.system, test.setup), test)).collect()
+        }
+    };
+    let mut seen = FxHashSet::default();
+    for (test, paths) in tests.iter_mut().zip(paths) {
+        test.steps.iter_mut().zip(paths).for_each(|(step, path)| step.is_preamble = !seen.insert(path));
+        test.steps.truncate(test.steps.iter().rposition(|step| !step.is_preamble).map_or(0, |last| last + 1));
+    }
+    tests.retain(|test| !test.steps.is_empty());
+    Ok(tests)
+}
+
+/// Each call that is not refused is as likely as another, and then each of its courses.
+fn random_step<'m>(space: &Space<'m>, here: &Place, rng: &mut Rng) -> Option<Arc<Edge<'m>>> {
+    let mut requests = space.requests(&here.world, false);
+    while !requests.is_empty() {
+        let moves = space.moves(here, requests.swap_remove(rng.random_range(0..requests.len())));
+        let valid: Vec<_> = moves.edges.iter().filter(|edge| !edge.is_refused()).collect();
+        if let Some(&edge) = valid.choose(rng) {
+            return Some(edge.clone());
+        }
+    }
+    None
+}
+
+fn model_paths(stepper: Stepper, test: &Test) -> Vec<u64> {
+    let path = |trace: Vec<Event>| {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        trace
+            .iter()
+            .filter(|event| !matches!(event, Event::Settled(..)))
+            .for_each(|event| event.hash(&mut hasher));
+        hasher.finish()
+    };
+    test.traces(stepper).map(path).collect()
+}

@@ -1,0 +1,181 @@
+//! The states of one setup and the steps between them, found on demand and shared by all suites and seeds.
+//!
+//! Every answer depends on its question alone, so the order in which threads ask changes nothing.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::generate::Restrictions;
+use crate::generate::data::{Caller, Course, Pool, Request, rng};
+use crate::model::step::{Event, Stepper, Stuck};
+use crate::model::{ObjectId, OperationId, Reply, SetupId, System, Value, World};
+
+pub struct Space<'m> {
+    pub setup: SetupId,
+    pub stepper: Stepper<'m>,
+    pub start: Place,
+    /// What happened while the charts started.
+    pub start_trace: Vec<Event<'m>>,
+    pub restrictions: &'m Restrictions,
+    pool: Arc<Pool>,
+    /// Each object that a test may call, with its public operations that are no events.
+    entries: Vec<(ObjectId, Vec<OperationId>)>,
+    hints: FxHashMap<OperationId, Vec<Vec<Value>>>,
+    known: Mutex<Known<'m>>,
+}
+
+/// A state of the model. Its number depends on the order of discovery, so it may only be compared.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub number: u32,
+    pub world: Arc<World>,
+}
+
+/// A step that a test can make.
+#[derive(Debug)]
+pub struct Edge<'m> {
+    pub course: Course<'m>,
+    pub before: Place,
+    pub after: Place,
+    request: Arc<Request<'m>>,
+    draws: Mutex<Vec<(u64, Option<Arc<Course<'m>>>)>>,
+}
+
+/// The steps that answer one request.
+pub struct Moves<'m> {
+    pub edges: Vec<Arc<Edge<'m>>>,
+    /// Whether no arguments lead to any other course or state.
+    pub is_complete: bool,
+    pub unknown: Option<Stuck<'m>>,
+    pub work: usize,
+}
+
+#[derive(Default)]
+struct Known<'m> {
+    places: FxHashMap<Arc<World>, u32>,
+    moves: FxHashMap<(u32, Arc<Request<'m>>), Arc<Moves<'m>>>,
+}
+
+/// How many sets of free values a step has. Seeds choose among them, so repeats share their work.
+const DRAWS: u64 = 64;
+
+impl<'m> Space<'m> {
+    pub fn new(
+        system: &'m System,
+        setup: SetupId,
+        restrictions: &'m Restrictions,
+        pool: Arc<Pool>,
+    ) -> Result<Self, Stuck<'m>> {
+        let stepper = Stepper::new(system, setup);
+        let started = stepper.start()?;
+        let mut known = Known::default();
+        let start = known.place(started.after);
+        let is_plain =
+            |id: &OperationId| system.operations[*id].is_public && !system.operations[*id].is_event;
+        let entries = ObjectId::enumerate(&stepper.setup.objects).filter(|(_, object)| object.is_entry);
+        let entries = entries
+            .map(|(id, _)| (id, stepper.class(id).operations.iter().copied().filter(is_plain).collect()));
+        let (entries, known, hints) = (entries.collect(), Mutex::new(known), FxHashMap::default());
+        Ok(Self {
+            setup,
+            stepper,
+            start,
+            start_trace: started.trace,
+            restrictions,
+            pool,
+            entries,
+            hints,
+            known,
+        })
+    }
+
+    /// What a test may call. Events that no active state waits for are left out unless `with_sneaks`.
+    pub fn requests(&self, world: &World, with_sneaks: bool) -> Vec<Request<'m>> {
+        let mut requests = Vec::new();
+        for (object, plain) in &self.entries {
+            let mut operations = plain.clone();
+            if with_sneaks {
+                operations.clone_from(&self.stepper.class(*object).operations);
+            } else if let Some(chart) = self.stepper.chart(*object) {
+                let active = world.objects[object.index()].configuration.active(chart);
+                let outgoing = active.into_iter().flat_map(|state| &chart.states[state].outgoing);
+                operations.extend(outgoing.flat_map(|&transition| &chart.transitions[transition].events));
+                operations.sort_unstable();
+                operations.dedup();
+            }
+            operations.retain(|&operation| self.stepper.system.operations[operation].is_public);
+            requests.extend(operations.into_iter().map(|operation| Request::open(*object, operation)));
+        }
+        requests
+    }
+
+    pub fn moves(&self, from: &Place, request: Request<'m>) -> Arc<Moves<'m>> {
+        let key = (from.number, Arc::new(request));
+        if let Some(moves) = lock(&self.known).moves.get(&key) {
+            return moves.clone();
+        }
+        let mut caller = Caller::new(self.stepper, &self.pool, &from.world, &key.1);
+        caller.explore(self.hints.get(&key.1.operation).map_or(&[], Vec::as_slice));
+        let Caller { found, is_complete, unknown, work, .. } = caller;
+        let mut known = lock(&self.known);
+        let mut edges = Vec::with_capacity(found.len());
+        for (mut course, after) in found.into_iter().filter(|(course, _)| self.allows(course)) {
+            let is_same = after.objects.iter().zip(&from.world.objects).all(|(a, b)| Arc::ptr_eq(a, b));
+            let after = if is_same { from.clone() } else { known.place(after) };
+            course.trace.shrink_to_fit();
+            let (before, request) = (from.clone(), key.1.clone());
+            edges.push(Arc::new(Edge { course, before, after, request, draws: Mutex::default() }));
+        }
+        known.moves.entry(key).or_insert(Arc::new(Moves { edges, is_complete, unknown, work })).clone()
+    }
+
+    /// The step with the free values that `choice` picks, or `None` if it has no others.
+    pub fn draw(&self, edge: &Edge<'m>, choice: u64) -> Option<Arc<Course<'m>>> {
+        if (0..edge.course.call.args.len()).all(|at| edge.request.fixed(at).is_some()) {
+            return None;
+        }
+        let choice = choice % DRAWS;
+        let mut draws = lock(&edge.draws);
+        if let Some((_, known)) = draws.iter().find(|draw| draw.0 == choice) {
+            return known.clone();
+        }
+        let mut caller = Caller::new(self.stepper, &self.pool, &edge.before.world, &edge.request);
+        let mut rng = rng((choice, &edge.course.call, &edge.before.world));
+        let drawn = caller.redraw(&edge.course, &edge.after.world, &mut rng).map(Arc::new);
+        draws.push((choice, drawn.clone()));
+        drawn
+    }
+
+    fn allows(&self, course: &Course) -> bool {
+        let Restrictions { never_refused, departures, .. } = self.restrictions;
+        let departs = |event: &Event| match *event {
+            Event::Taken(object, transition) => {
+                departures.contains(&(self.stepper.setup.objects[object].class, transition))
+            }
+            _ => false,
+        };
+        !(course.reply == Reply::Refused && never_refused.contains(&course.call.operation)
+            || course.trace.iter().any(departs))
+    }
+}
+
+impl Edge<'_> {
+    pub fn is_refused(&self) -> bool {
+        self.course.reply == Reply::Refused
+    }
+}
+
+impl Known<'_> {
+    fn place(&mut self, world: World) -> Place {
+        let next = self.places.len() as u32;
+        let entry = self.places.entry(Arc::new(world));
+        let world = entry.key().clone();
+        Place { number: *entry.or_insert(next), world }
+    }
+}
+
+/// What the locks guard is only ever added to, so another thread's panic leaves it sound.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
