@@ -29,7 +29,7 @@ pub fn between_strategies(tally: &Tally, study: &Study) -> Vec<String> {
         let mut contests: Vec<_> = at_level.filter(|contest| !has_main || is_main(contest)).collect();
         let faults = faults(levels);
         let is_open = |contest: &&Contest| contest.as_run().winner().is_none();
-        if contests.len() > 1 && contests.iter().all(|contest| is_open(contest)) {
+        if contests.len() > 1 && contests.iter().all(&is_open) {
             let score = |name| {
                 let mut sides = contests.iter().flat_map(|it| it.names.into_iter().zip(it.as_run().scores));
                 sides.find(|side| side.0 == name).map(|(_, it)| format!("{name} ({})", percent(it)))
