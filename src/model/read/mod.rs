@@ -4,6 +4,8 @@ mod graphwalker;
 mod markdown;
 mod mask;
 mod mermaid;
+#[cfg(test)]
+mod outline;
 mod plantuml;
 mod scxml;
 mod xmi;

@@ -286,3 +286,54 @@ fn unsupported(element: Element) -> Diagnostic {
             .suggest(tag, KNOWN.into_iter().filter(|known| *known != tag)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::model::read::outline::check;
+
+    #[test]
+    fn states_transitions_and_executable_content_are_read() {
+        let text = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml" xmlns:e="editor" name="Lamp" initial="a b">
+            <datamodel><data id="n" expr="1"/></datamodel>
+            <parallel id="p"><e:layout/><history id="h" type="deep"/>
+              <state id="a"><onentry><log expr="n"/><if cond="n &lt; 2"><assign location="n" expr="n + 1"/>
+                <elseif cond="n"/><else/><raise event="x.y"/></if></onentry></state>
+              <state id="b"><initial><transition target="c"/></initial><state id="c"/>
+                <transition event="go x.*" cond="In('a')" target="c" type="internal"/></state>
+            </parallel></scxml>"#;
+        let expected = [
+            "state Lamp",
+            "Class datamodel { n = 1 }",
+            r#"p:Parallel/a entry / if (n < 2) { n = n + 1; } else if (n) { } else { raise("x.y"); }"#,
+            "[*] -> p:Parallel/a, p:Parallel/b",
+            "p:Parallel/b/[*] -> p:Parallel/b/c",
+            "p:Parallel/b ~> p:Parallel/b/c : go, x.* [In('a')]",
+        ];
+        check("a.scxml", text, &expected);
+    }
+
+    #[test]
+    fn what_cannot_be_run_is_refused_by_name() {
+        let text =
+            "<scxml><state id='a'><invoke/>\n<onexit><script>f()</script>\n<send event='t' delay='1s'/>
+            <raise/></onexit>\n<Transition/>\n<transition target='z'/></state>\n<final id='a'/></scxml>";
+        let expected = [
+            "state a",
+            "a",
+            "Error 1: cannot run `<invoke>`, which starts another process",
+            "Error 2: cannot run `<script>`, which is JavaScript",
+            "Warning 3: assumed that the test delivers this delayed event, at any time",
+            "Error 4: `<raise>` needs `event`",
+            "Error 5: SCXML has no `<Transition>` in this place",
+            "Error 7: another state has the id `a`",
+            "Error 6: no state has the id `z`",
+        ];
+        check("a.scxml", text, &expected);
+    }
+
+    #[test]
+    fn declared_entities_are_refused() {
+        let text = "<!DOCTYPE scxml [\n<!ENTITY a 'b'>]><scxml/>";
+        check("a.scxml", text, &["Error 2: XML entities cannot be declared in a model"]);
+    }
+}

@@ -2,6 +2,8 @@
 
 mod json;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 

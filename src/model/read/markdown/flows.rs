@@ -174,10 +174,15 @@ fn mentions(text: &str) -> impl Iterator<Item = (u32, bool)> {
     })
 }
 
-/// Whether a step only says where the flow goes on, or that it ends.
+/// Whether a step only says where the flow starts or goes on, or that it ends.
 fn is_direction(step: &str) -> bool {
     let rest = after_any(step, &["the use case", "use case", "the flow", "flow"]).unwrap_or(step);
-    matches!(&*folded(rest), "end" | "ends" | "endofusecase" | "terminates" | "stop")
+    let start = after_any(rest, &["starts", "begins", "branches", "occurs"]).unwrap_or(rest);
+    let start = after_any(start, &["at", "after", "from", "in"]).map(folded).unwrap_or_default();
+    matches!(
+        start.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "step" | "anytime" | "anystep" | "anypoint"
+    ) || matches!(&*folded(rest), "end" | "ends" | "endofusecase" | "terminates" | "stop")
         || after_any(rest, RESUMES).is_some() && mentions(rest).any(|(_, resumes)| resumes)
 }
 

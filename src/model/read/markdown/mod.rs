@@ -2,6 +2,8 @@
 
 mod description;
 mod flows;
+#[cfg(test)]
+mod tests;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use rustc_hash::{FxHashMap, FxHashSet};

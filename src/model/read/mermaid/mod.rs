@@ -5,6 +5,8 @@ mod flowchart;
 mod link;
 mod sequence;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use super::plantuml::{scan, skipped};
 use super::{Reading, mask};

@@ -215,13 +215,13 @@ impl Reader {
 
 impl<'a> Arrow<'a> {
     fn parse(line: &'a str) -> Option<Self> {
-        const HEADS: [&str; 8] = [">>", ">", "x", ")", "|\\", "|/", "\\\\", "//"];
+        const HEADS: [&str; 8] = [">>", ">", ")", "|\\", "|/", "\\\\", "//", "x"];
         const TAILS: [&str; 5] = ["<<", "/|", "\\|", "//", "\\\\"];
         let (ends, label) = line.split_once(':')?;
         // A name may hold `-x`, so that is the arrow only where there is no other.
         let dashes = || ends.match_indices('-').map(|(at, _)| (&ends[..at], &ends[at + 1..]));
         let find = |heads: &[&'static str]| {
-            dashes().find_map(|(left, right)| {
+            dashes().rev().find_map(|(left, right)| {
                 let head = heads.iter().find(|head| right.starts_with(**head))?;
                 Some((left, *head, &right[head.len()..]))
             })
@@ -235,7 +235,7 @@ impl<'a> Arrow<'a> {
                 right.trim_start_matches('-'),
             ))
         };
-        let (left, head, right) = find(&HEADS[..2]).or_else(|| find(&HEADS)).or_else(reversed)?;
+        let (left, head, right) = find(&HEADS[..7]).or_else(reversed).or_else(|| find(&HEADS[7..]))?;
         let (is_dotted, left) = (left.ends_with('-'), left.trim_end_matches('-'));
         let tail = TAILS.iter().find(|tail| left.ends_with(**tail)).map_or("", |tail| tail);
         let left = left[..left.len() - tail.len()].trim().trim_end_matches("()").trim();

@@ -4,6 +4,8 @@ mod class;
 mod index;
 mod interaction;
 mod machine;
+#[cfg(test)]
+mod tests;
 
 use super::Reading;
 use super::plantuml::skipped;

@@ -1,0 +1,48 @@
+//! What GraphWalker's files read as.
+
+use crate::model::read::outline::check;
+
+#[test]
+fn shared_vertices_join_models_whose_variables_stay_apart() {
+    let text = r#"/* "models" */ {"models": [
+        {"name": "Cart", "actions": ["var n = 0;"],
+         "vertices": [{"id": "v", "name": "full", "sharedState": "X"}, {"id": "w", "name": "paid", "requirements": ["R2"]}],
+         "edges": [{"name": "pay", "guard": "n<global.n", "requirements": ["R1"], "sourceVertexId": "v", "targetVertexId": "w"}]},
+        {"name": "Shop", "startElementId": "e", "actions": ["n=1; global.n=2;"], // "why"
+         "vertices": [{"id": "v", "name": "h\u00f6me", "sharedState": "X"}],
+         "edges": [{"id": "e", "name": "open", "actions": ["n++;"], "targetVertexId": "v"}]},
+        {"name": "Other", "startElementId": 1, "vertices": [{"id": 1, "name": "alone"}]}]}"#;
+    let expected = [
+        "state Shop",
+        "[*] -> Start / cart_n = 0, shop_n=1; n=2",
+        "full -> paid : pay [cart_n<n] {R1, R2}",
+        "Start -> full : open / shop_n++",
+        "state Other",
+        "[*] -> alone",
+        "Warning 6: assumed that `höme` is the state `full`, which it shares",
+        "Warning 7: assumed that this edge, which has no source, leaves a state `Start`",
+    ];
+    check("a.json", text, &expected);
+}
+
+#[test]
+fn no_edge_is_left_out_in_silence() {
+    let text = r#"{"models": [{"startElementId": "a", "vertices": [{"id": "a"},
+        {"id": "b", "properties": {"blocked": true}}], "edges": [{"sourceVertexId": "a", "targetVertexId": "b"},
+        {"sourceVertexId": "a", "targetVertexId": "c"},
+        {"sourceVertexId": "a"}]}]}"#;
+    let expected = [
+        "state a",
+        "[*] -> a",
+        "Warning 2: left out this blocked element, and any edges that touch it",
+        "Error 3: this model has no vertex with the id `c`",
+        "Error 4: this edge has no `targetVertexId`",
+    ];
+    check("a.json", text, &expected);
+}
+
+#[test]
+fn damaged_json_is_reported_at_its_line() {
+    let error = "Error 2: this is no GraphWalker model: expected value at line 2 column 14";
+    check("a.json", "{\"models\": [{\n\"vertices\": [,]}]}", &[error]);
+}

@@ -1,0 +1,94 @@
+//! What Markdown files read as.
+
+use crate::model::read::outline::check;
+
+#[test]
+fn fenced_diagrams_keep_their_lines_and_take_their_headings() {
+    let text = "# Door\n\n```mermaid\nstateDiagram\na --> b\n```\n\n````text\n```mermaid\nstateDiagram\nx --> y\n```\n````\n
+## `Lock`\n\n> - item\n>   ~~~ PlantUML\n>   [*] --> c\n>   c ?? d\n>   ~~~\n\n```{mermaid}\nstateDiagram\ne --> f\n```";
+    let expected = [
+        "state Door",
+        "a -> b",
+        "state Lock",
+        "[*] -> c",
+        "state Lock 2",
+        "e -> f",
+        "Error 20: cannot read this line of a state diagram",
+    ];
+    check("a.md", text, &expected);
+    check("a.md", &text.replace('\n', "\r\n"), &expected);
+}
+
+#[test]
+fn a_lone_diagram_is_named_after_its_file() {
+    check("door.md", "# States\n```mermaid\nstateDiagram\na --> b\n```", &["state door", "a -> b"]);
+}
+
+#[test]
+fn a_use_case_may_have_a_heading_for_each_field() {
+    let text = "# Library\n## UC-01: Borrow\n**Actor:** Reader\n### Preconditions\n- `loans < 3`\n### Variables
+- in: card\n- **out:** loan, date\n### Main flow\n1. `scan`\n1. The desk checks\n   the card\n1. lend\n### Alternate flows
+#### A1 Card expired (at step 2)\n1. renew\n2. Resume at step 2.\n#### Quit\nAt any time.\n1. leave\n2. The use case ends.
+### Postcondition\nNone\n## Renew\nIncludes: UC-01 Borrow\n\nBasic flow:\n1. extend";
+    let expected = [
+        "usecase a",
+        "actor Reader [0]",
+        "case Borrow: scan, The desk checks the card, lend",
+        "pre loans < 3",
+        "in card",
+        "out loan, date",
+        "after [1] if A1 Card expired (at step 2): renew then 1",
+        "after [0, 1, 2] if Quit: leave",
+        "case Renew: extend",
+        "includes 0",
+    ];
+    check("a.md", text, &expected);
+}
+
+#[test]
+fn extensions_may_be_numbered_after_their_steps() {
+    let text = "Use case: Pay\n\n**Main success scenario**\n\n1. insert\n2. confirm\n3. print\n\n**Extensions**\n
+- 1a. Card unreadable:\n  - 1a1. eject\n  - 1a2. Go back to step 1\n- 2-3a. No power\n  1. beep\n- *a. Cancelled\n- 7a. Late";
+    let expected = [
+        "usecase a",
+        "case Pay: insert, confirm, print",
+        "after [0] if Card unreadable: eject then 0",
+        "after [1, 2] if No power: beep",
+        "after [0, 1, 2] if Cancelled",
+        "Error 17: the main flow has no step 7",
+    ];
+    check("a.md", text, &expected);
+}
+
+#[test]
+fn a_use_case_may_be_a_table() {
+    let text =
+        "| Name | UC-02. Search |\n|---|---|\n| Precondition | No |\n| Main sequence | 1. ask<br>2. list |
+| Errors | 2. If nothing is found, return to step 1.<br>1. At any time, cancel |\n| Postcondition | shown |\n
+### Variables\n| Name | Direction |\n|--|--|\n| words | inner |\n| link | Out |";
+    let expected = [
+        "usecase a",
+        "case Search: ask, list",
+        "post shown",
+        "out link",
+        "inner words",
+        "after [1] if If nothing is found, return to step 1. then 0",
+        "after [0, 1] if At any time, cancel",
+    ];
+    check("a.md", text, &expected);
+}
+
+#[test]
+fn a_flow_that_does_not_say_where_it_starts_is_an_error() {
+    let error = "Error 5: cannot tell where this flow leaves the main flow";
+    check(
+        "a.md",
+        "# Pay\n## Main flow\n1. pay\n## Alternate flows\n- No money",
+        &["usecase a", "case Pay: pay", error],
+    );
+}
+
+#[test]
+fn prose_is_no_model() {
+    check("a.md", "# Notes\n## Main flow\nSee ```mermaid above.", &["Error 0: found no diagram in `a.md`"]);
+}

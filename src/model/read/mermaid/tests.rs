@@ -1,0 +1,139 @@
+//! What Mermaid's grammars read as.
+
+use crate::model::read::outline::check;
+
+#[test]
+fn settings_comments_notes_and_styles_are_no_states() {
+    let text = "---\ntitle: Lamp\nconfig:\n  theme: dark\n---\n%%{init: {\n'a': 1\n}}%%\nstateDiagram-v2
+        accTitle: x\naccDescr {\n a --> b\n}\ndirection LR\nclassDef hot fill:red\nClass On hot
+        [*] --> Off:::hot %% here\nnote right of Off\n On --> Broken\nend note\nnote left of Off : a --> b
+        Off --> On: press #91;#quot;a#quot;#93;<br/>/ n = 1; m = 2\nOn --> class; class --> [*];";
+    let edges = ["[*] -> Off", "Off -> On : press [\"a\"] / n = 1; m = 2", "On -> class", "class -> [*]"];
+    check("a.mmd", text, &[&["state Lamp"][..], &edges].concat());
+}
+
+#[test]
+fn a_state_lies_in_the_braces_that_mention_it() {
+    let text = "stateDiagram\na --> On\nstate \"Switched on\" as On\n{\n[*] --> a\n--\n[*] --> b
+        state b { [*] --> c }\n}\nstate pick <<choice>>\nc --> pick\nOn : entry / n = 0<br>tick / n += 1\nOn : lit";
+    let expected = [
+        "state a",
+        "On entry / n = 0",
+        "On/1/a -> On",
+        "On/1/[*] -> On/1/a",
+        "On/2/[*] -> On/2/b",
+        "On/2/b/[*] -> On/2/b/c",
+        "On/2/b/c -> pick:Choice",
+        "On : tick / n += 1",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn each_mistake_in_a_state_diagram_is_reported_at_its_line() {
+    let expected = [
+        "state a",
+        "Error 2: cannot read this line of a state diagram",
+        "Error 3: regions must lie in a composite state",
+        "Warning 6: `x` appears in two composite states, and Mermaid puts it in this one",
+        "Error 5: this has no `}`",
+    ];
+    check("a.mmd", "stateDiagram-v2\na -> b\n--\nstate p { x }\nstate q {\nx", &expected);
+}
+
+#[test]
+fn another_kind_of_diagram_is_skipped_but_a_misspelt_header_is_an_error() {
+    check("a.mmd", "pie\n\"a\": 1", &["Warning 1: skipped this pie diagram, from which no tests come"]);
+    check("a.mmd", "stateDiagam\na --> b", &["Error 1: this is no header of a Mermaid diagram"]);
+}
+
+#[test]
+fn every_arrow_of_a_sequence_is_a_message() {
+    let text = "sequenceDiagram\nautonumber\nbox Us\nactor U as The user\nend\nparticipant db@{ \"type\": \"database\" } as «stub» Store
+        U->>+web-xs: get #35;1 # why\nweb-xs-)db: log; db--xweb-xs: full\ncreate participant T\nweb-xs->>T: new
+        destroy T\nweb-xs-xT: wrap: stop\ndb/|-U: poke\nweb-xs->>-U: done\nNote over U,db: a->>b: c";
+    let expected = [
+        "sequence a",
+        "between actor U as The user, db as Store <<stub>>, web-xs, T",
+        "U Call web-xs: get #1",
+        "activate web-xs",
+        "web-xs Asynchronous db: log",
+        "db Reply web-xs: full",
+        "web-xs Create T: new",
+        "web-xs Call T: stop",
+        "destroy T",
+        "U Asynchronous db: poke",
+        "web-xs Reply U: done",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn blocks_that_only_colour_are_no_fragments() {
+    let text = "sequenceDiagram\ntitle Pay\nloop 3 times\nrect rgb(0,0,0)\ncritical connect\na->>b: x\noption timeout
+        a->>a: y\nend\nend\nend\npar\nb->>a: z\nand\nb->>a: w";
+    let expected = [
+        "sequence Pay",
+        "between a, b",
+        "Loop 3 times",
+        "Alt connect",
+        "a Call b: x",
+        "else timeout",
+        "a Call a: y",
+        "end",
+        "end",
+        "Par",
+        "b Call a: z",
+        "else",
+        "b Call a: w",
+        "Error 12: this has no `end`",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn classes_have_members_generics_and_relations() {
+    let text = "classDiagram\nnamespace shop {\nclass Cart~T~:::hot {\n<<entry>>\n+List~List~int~~ rows\n-total() int$
+        ~add(n: u8)* bool\n}\n}\nSize : S\n<<enumeration>> Size\nclass `Price list`[\"Prices\"]
+        Cart~T~ \"1\" *-- \"3\" line-item : items\nStore ()-- Cart\nCart ..> `Price list`\nnote for Cart \"a\nb --> c\"\nstyle Cart fill:red";
+    let expected = [
+        "class a",
+        "Class Cart <<entry>> { rows: List<List<int>>, -total(): int, add(n: u8): bool }",
+        "Enum Size { S }",
+        "Class Price list",
+        "Class line-item",
+        "Class Store",
+        "Cart Composition line-item as items x3",
+        "Cart Generalization Store",
+        "Cart Dependency Price list",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn a_flowchart_is_an_activity() {
+    let text = "graph TD;\nS([Start]) --> a[\"log (in)\nin: user\"] --> q{ok?}\nq -->|yes| b & c; q -- no --> a
+        b -. late .-> d[/pay/] ==> E((End))\nc e1@--> f@{ shape: diam, label: \"more, please?\" }\ne1@{ animate: true }
+        a ~~~ d\nclassDef x fill:#f9f;\nclass a,b x\nclick a \"http://x;y\"\nf --- c:::x";
+    let expected = [
+        "activity a",
+        "Start -> log (in)",
+        "log (in) -> Branch(ok?)",
+        "Branch(ok?) -> b: yes",
+        "Branch(ok?) -> c: yes",
+        "Branch(ok?) -> log (in): no",
+        "b -> pay: late",
+        "pay -> End",
+        "c -> Branch(more, please?)",
+        "Branch(more, please?) -> c",
+        "Warning 12: assumed that lines without a head, such as this, lead from left to right",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn an_arrow_enters_a_subgraph_at_its_first_node_and_leaves_from_its_last() {
+    let text = "flowchart LR\na --> s --> z\nsubgraph s [Inner]\ndirection TB\nb --> c\nend\nz -> a";
+    let error = "Error 7: cannot read this line of a flowchart diagram";
+    check("a.mmd", text, &["activity a", "a -> b", "c -> z", "b -> c", error]);
+}

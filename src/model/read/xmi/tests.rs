@@ -1,0 +1,155 @@
+//! What each tool's XMI reads as.
+
+use crate::model::read::outline;
+
+/// `t=` and `id=` stand for `xmi:type="uml:` and `xmi:id=`, and `ref=` for `xmi:idref=`.
+#[track_caller]
+fn check(elements: &str, expected: &[&str]) {
+    let elements = elements
+        .replace(" t='", " xmi:type='uml:")
+        .replace(" id=", " xmi:id=")
+        .replace(" ref=", " xmi:idref=");
+    outline::check("a.xmi", &format!("<xmi:XMI xmlns:xmi='x' xmlns:uml='u'>{elements}</xmi:XMI>"), expected);
+}
+
+#[test]
+fn papyrus_refers_to_events_and_guards_by_id() {
+    let elements = "<packagedElement t='Class' name='Till'>
+        <ownedOperation id='o' name='pay'><ownedParameter name='sum'><type href='pathmap://x#Integer'/></ownedParameter></ownedOperation>
+        <ownedBehavior t='StateMachine' name='Life'><region>
+          <transition source='i' target='a'/>
+          <transition name='t1' source='a' target='h' guard='g'><trigger event='call'/><trigger event='time'/>
+            <ownedRule id='g'><specification t='OpaqueExpression'><body>sum &gt; 0</body></specification></ownedRule>
+            <effect name='count'><body>n += 1</body></effect></transition>
+          <transition kind='internal' source='b' target='b'><trigger event='change'/></transition>
+          <subvertex t='Pseudostate' id='i' name=''/><subvertex t='State' id='a' name='A'><entry name='ring'/></subvertex>
+          <subvertex t='State' id='b' name='B'><region><subvertex t='Pseudostate' id='h' name='H' kind='deepHistory'/></region></subvertex>
+        </region></ownedBehavior></packagedElement>
+        <packagedElement t='CallEvent' id='call' operation='o'/>
+        <packagedElement t='TimeEvent' id='time'><when><expr t='LiteralInteger' value='50'/></when></packagedElement>
+        <packagedElement t='ChangeEvent' id='change'><changeExpression body='n = 3'/></packagedElement>";
+    let expected = [
+        "class a",
+        "Class Till { pay(sum: Integer) }",
+        "state Till",
+        "A entry / ring",
+        "[*] -> A",
+        "A -> B/H:DeepHistory : pay(sum: Integer), after(50) [sum > 0] / n += 1",
+        "B : when(n = 3)",
+    ];
+    check(elements, &expected);
+}
+
+#[test]
+fn staruml_repeats_triggers_and_puts_border_points_in_regions() {
+    let elements = "<packagedElement t='StateMachine' name='M'><region>
+        <subvertex t='State' id='a' name='A'><region><subvertex t='Pseudostate' id='x' kind='exitPoint'/></region></subvertex>
+        <transition source='x' target='a'><guard t='Constraint' specification='ok'/>
+          <ownedMember t='AnyReceiveEvent' id='e' name='go'/><trigger t='Trigger' name='go' event='e'/>
+          <trigger t='AnyReceiveEvent' id='e' name='go'/></transition></region></packagedElement>";
+    check(elements, &["state M", "A/exitPoint 2:ExitPoint -> A : go [ok]"]);
+}
+
+#[test]
+fn a_machine_without_triggers_has_its_labels_in_the_names() {
+    let elements = "<packagedElement t='StateMachine' name='M'><region><subvertex t='State' id='a' name='A'/>
+        <transition name='send [ok]' source='a' target='a'/>\n<transition source='a' target='gone'/></region></packagedElement>";
+    check(
+        elements,
+        &["state M", "A -> A : send [ok]", "Error 3: this transition's target is no state of its machine"],
+    );
+}
+
+#[test]
+fn a_submachine_is_copied_into_each_state_that_uses_it() {
+    let elements = "<packagedElement t='StateMachine' name='M'><region>
+        <subvertex t='State' id='a' name='A' submachine='m'><connection id='c' exit='x'/></subvertex>
+        <subvertex t='State' id='b' name='B' submachine='m'/><transition source='c' target='b'/></region></packagedElement>
+        <packagedElement t='StateMachine' id='m'><connectionPoint t='Pseudostate' id='x' name='X' kind='exitPoint'/>
+        <region><subvertex t='State' id='s' name='S'/><transition source='s' target='x'/></region></packagedElement>";
+    check(elements, &["state M", "A/S -> A/X:ExitPoint", "B/S -> B/X:ExitPoint", "A/X:ExitPoint -> B"]);
+    let circle = "<packagedElement t='StateMachine' id='m'><region><subvertex t='State' submachine='m'/></region></packagedElement>";
+    check(circle, &["Error 1: this state machine is a submachine of itself"]);
+}
+
+#[test]
+fn associations_become_links_from_the_ends_that_can_be_followed() {
+    let elements = "<packagedElement t='Class' id='car' name='Car'><generalization general='thing'/>
+          <ownedAttribute id='w' name='wheels' type='wheel' aggregation='composite'><lowerValue value='4'/><upperValue value='4'/></ownedAttribute>
+          <ownedAttribute name='trips'><type ref='int'/><lowerValue t='LiteralInteger'/><upperValue value='-1'/></ownedAttribute>
+          <ownedOperation name='go' visibility='private' precondition='p'><ownedRule id='p'><specification body='fuel'/></ownedRule>
+            <ownedParameter direction='return' type='int'/></ownedOperation></packagedElement>
+        <packagedElement t='Class' id='wheel' name='Wheel'/><packagedElement t='Interface' id='thing' name='Thing'/>
+        <packagedElement t='Association' memberEnd='w c'><ownedEnd id='c' name='car' type='car'/></packagedElement>
+        <packagedElement t='Association'><ownedEnd type='wheel'/><ownedEnd name='load' type='thing'/></packagedElement>
+        <packagedElement t='InstanceSpecification' name='mine' classifier='car'/>
+        <xmi:Extension><packagedElement t='PrimitiveType' id='int' name='int'/><element t='Class' name='Car'/></xmi:Extension>";
+    let expected = [
+        "class a",
+        "Class Car { trips: Vec<int>, -go(): int pre fuel }",
+        "Class Wheel",
+        "Abstract Thing",
+        "object mine: Car",
+        "Car Generalization Thing",
+        "Car Composition Wheel as wheels x4",
+        "Wheel Association Thing as load",
+    ];
+    check(elements, &expected);
+}
+
+const INTERACTION: &str = "<packagedElement t='Interaction' name='Pay'>
+    <ownedAttribute id='r' name='till' type='k'/><lifeline id='l' name='Lifeline1' represents='r'/>
+    <fragment id='1' covered='l'/>
+    <fragment t='CombinedFragment' interactionOperator='alt'>
+      <operand><guard><specification body='ok'/></guard><fragment id='2' covered='l'/></operand>
+      <operand><guard><specification body='late'/></guard><fragment id='3' covered='l'/></operand></fragment>
+    <message id='m3' name='Message3' messageSort='reply' sendEvent='3'/>
+    <message id='m2' name='print' messageSort='asynchCall' sendEvent='2' receiveEvent='2'/>
+    <message id='m1' name='Message1' signature='o' receiveEvent='1'><argument t='LiteralInteger' value='5'/></message>
+    </packagedElement><packagedElement t='PrimitiveType' id='k' name='Till'><ownedOperation id='o' name='pay'/></packagedElement>";
+const PARTICIPANTS: &str = "between actor outside, till as till : Till";
+
+#[test]
+fn messages_come_in_the_order_of_their_events() {
+    let expected = [
+        "sequence Pay",
+        PARTICIPANTS,
+        "outside Call till: pay(5)",
+        "Alt ok",
+        "till Asynchronous till: print",
+        "else late",
+        "till Reply outside",
+        "end",
+    ];
+    check(INTERACTION, &expected);
+}
+
+#[test]
+fn enterprise_architect_orders_messages_by_number() {
+    let numbers = [("m1", 1), ("m2", 3), ("m3", 2)].map(|(id, number)| {
+        format!("<connector ref='{id}'><appearance seqno='{number}'/><extendedProperties diagram='d'/></connector>")
+    });
+    let extension = format!(
+        "<xmi:Extension>{}<diagram id='d'><properties name='Checkout'/></diagram></xmi:Extension>",
+        numbers.concat()
+    );
+    let expected = [
+        "sequence Checkout",
+        PARTICIPANTS,
+        "outside Call till: pay(5)",
+        "Alt late",
+        "till Reply outside",
+        "else ok",
+        "till Asynchronous till: print",
+        "end",
+    ];
+    check(&format!("{INTERACTION}{extension}"), &expected);
+}
+
+#[test]
+fn uml_1_is_refused_by_its_version() {
+    let argo = "<XMI xmi.version='1.2'>\n<XMI.metamodel xmi.name='UML' xmi.version='1.4'/></XMI>";
+    outline::check("a.xmi", argo, &["Error 2: this is UML 1.4 in XMI 1.2, and only UML 2 can be read"]);
+    let sparx = "<!DOCTYPE XMI SYSTEM 'UML_EA.dtd'><XMI xmi.version='1.1' xmlns:UML='omg.org/UML1.3'/>";
+    outline::check("a.xml", sparx, &["Error 1: this is UML 1.3 in XMI 1.1, and only UML 2 can be read"]);
+}
