@@ -1,5 +1,6 @@
 //! Tests through the binary and the public API.
 
 mod pages;
+mod readers;
 mod report;
 mod synthetic;

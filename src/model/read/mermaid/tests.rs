@@ -50,7 +50,7 @@ fn another_kind_of_diagram_is_skipped_but_a_misspelt_header_is_an_error() {
 #[test]
 fn every_arrow_of_a_sequence_is_a_message() {
     let text = "sequenceDiagram\nautonumber\nbox Us\nactor U as The user\nend\nparticipant db@{ \"type\": \"database\" } as «stub» Store
-        U->>+web-xs: get #35;1 # why\nweb-xs-)db: log; db--xweb-xs: full\ncreate participant T\nweb-xs->>T: new
+        U->>+web-xs: get #35;1 # why\nweb-xs-)db: log; db--xU: full\ncreate participant T\nweb-xs->>T: new
         destroy T\nweb-xs-xT: wrap: stop\ndb/|-U: poke\nweb-xs->>-U: done\nNote over U,db: a->>b: c";
     let expected = [
         "sequence a",
@@ -58,7 +58,7 @@ fn every_arrow_of_a_sequence_is_a_message() {
         "U Call web-xs: get #1",
         "activate web-xs",
         "web-xs Asynchronous db: log",
-        "db Reply web-xs: full",
+        "db Reply U: full",
         "web-xs Create T: new",
         "web-xs Call T: stop",
         "destroy T",
