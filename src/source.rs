@@ -73,6 +73,12 @@ impl Span {
         self.file.position(self.range.start).0
     }
 
+    /// From this span's start to the end of `last`, if that comes later in the same file.
+    pub fn through(&self, last: &Span) -> Span {
+        let follows = Arc::ptr_eq(&self.file, &last.file) && last.range.end > self.range.end;
+        self.file.span(self.range.start..if follows { last.range.end } else { self.range.end })
+    }
+
     /// The part at `range`, counted from this span's start.
     pub fn part(&self, range: Range<usize>) -> Span {
         self.file.span(self.range.start + range.start..self.range.start + range.end)

@@ -57,6 +57,7 @@ pub fn expressions(statement: &Statement) -> Vec<&Expr> {
         Statement::Remove { list, index } => vec![list, index],
         Statement::If { condition: a, .. } | Statement::Return(a) => vec![a],
         Statement::Raise { args, .. } => args.iter().collect(),
+        Statement::Send(_) => Vec::new(),
     }
 }
 

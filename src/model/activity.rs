@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::diagram::UseCaseVariables;
 use super::{CollaborationId, Expr, Local, ObjectId, OperationId};
 use crate::id::id;
 use crate::source::Span;
@@ -12,6 +13,9 @@ id!(NodeId for Node);
 pub struct Activity {
     pub name: String,
     pub span: Span,
+    /// If it is one use case's description, with that use case's variables. Its nodes are then the steps,
+    /// and the first arrow out of each node keeps to the main flow.
+    pub use_case: Option<UseCaseVariables>,
     /// The first is the start.
     pub nodes: Vec<Node>,
     /// The size of the frame that the arrows' conditions read.
@@ -22,6 +26,7 @@ pub struct Activity {
 pub struct Node {
     pub kind: NodeKind,
     pub arrows: Vec<Arrow>,
+    pub variables: UseCaseVariables,
     pub span: Span,
 }
 
@@ -51,6 +56,8 @@ pub enum UseCaseAction {
 #[derive(Clone, Debug)]
 pub struct Arrow {
     pub target: NodeId,
+    /// The question and its answer, or an alternate flow's name, as written.
+    pub label: Option<String>,
     /// Constrains the data of the steps before it, and changes nothing.
     pub condition: Option<Expr>,
     /// On an arrow that closes a loop, how often the loop's body runs, if the diagram says.

@@ -70,6 +70,8 @@ pub struct Transition {
     pub awaits_completion: bool,
     /// Whether a compound source stays active when the targets lie inside it.
     pub is_local: bool,
+    /// The requirements that taking it covers.
+    pub requirements: Vec<String>,
     pub span: Span,
 }
 
@@ -118,6 +120,7 @@ impl Transition {
             action: Vec::new(),
             awaits_completion: false,
             is_local: false,
+            requirements: Vec::new(),
             span,
         }
     }
@@ -192,4 +195,9 @@ impl Chart {
         let mut candidates = self.lineage(*source).skip(usize::from(!is_local));
         (!targets.is_empty()).then(|| candidates.find(encloses).unwrap_or(StateId::ROOT))
     }
+}
+
+/// The SCXML descriptors that match an event, the closest first: `a.b`, `a` and `*`.
+pub fn event_descriptors(event: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(event), |name| Some(name.rsplit_once('.')?.0)).chain(["*"])
 }

@@ -279,14 +279,7 @@ impl<'m> Scope<'_, 'm> {
         if divides {
             self.run.symbols.pin(right);
         }
-        let value = match operator {
-            Arithmetic::Add => a.checked_add(b),
-            Arithmetic::Subtract => a.checked_sub(b),
-            Arithmetic::Multiply => a.checked_mul(b),
-            Arithmetic::Divide => a.checked_div(b),
-            Arithmetic::Remainder => a.checked_rem(b),
-        };
-        let Some(value) = value else {
+        let Some(value) = operator.apply(a, b) else {
             self.run.symbols.is_partial |= !divides;
             return Err(Stuck::new(if divides { Cause::Undefined } else { Cause::OutOfRange }, &at.span));
         };
@@ -412,10 +405,5 @@ fn join(dominant: bool, left: Option<bool>, right: Option<bool>) -> Option<bool>
 
 fn primitive_range(ty: &Type) -> Option<(i128, i128)> {
     let Type::Int(int) = ty else { return None };
-    let (sign, bits) = int.primitive?.split_at(1);
-    let unused = 128 - bits.parse().unwrap_or(usize::BITS);
-    Some(match sign {
-        "i" => (i128::MIN >> unused, i128::MAX >> unused),
-        _ => (0, i128::try_from(u128::MAX >> unused).unwrap_or(i128::MAX)),
-    })
+    Some(super::IntType::primitive(int.primitive?)?.range.into_inner())
 }

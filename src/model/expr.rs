@@ -1,6 +1,6 @@
 //! Guards and actions, with names resolved and types checked.
 
-use super::{ObjectId, OperationId, StateId, Value, VariableId};
+use super::{MessageId, ObjectId, OperationId, StateId, Value, VariableId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -107,4 +107,74 @@ pub enum Statement {
         event: OperationId,
         args: Vec<Expr>,
     },
+    /// A call of another object, or of an operation that is no event.
+    Send(MessageId),
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, span: &Span) -> Self {
+        Self { kind, span: span.clone() }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { span: self.span.clone(), kind: ExprKind::Not(self.into()) }
+    }
+
+    /// Leaves out a side that is always true.
+    pub fn and(self, other: Self) -> Self {
+        match (&self.kind, &other.kind) {
+            (ExprKind::Constant(Value::Bool(true)), _) => other,
+            (_, ExprKind::Constant(Value::Bool(true))) => self,
+            _ => {
+                Self { span: self.span.through(&other.span), kind: ExprKind::And(self.into(), other.into()) }
+            }
+        }
+    }
+
+    /// Leaves out a first side that is always false.
+    pub fn or(self, other: Self) -> Self {
+        match self.kind {
+            ExprKind::Constant(Value::Bool(false)) => other,
+            _ => Self { span: self.span.through(&other.span), kind: ExprKind::Or(self.into(), other.into()) },
+        }
+    }
+
+    pub fn compare(self, comparison: Comparison, other: Self) -> Self {
+        Self {
+            span: self.span.through(&other.span),
+            kind: ExprKind::Compare(comparison, self.into(), other.into()),
+        }
+    }
+
+    /// Its value, if it is written out as one.
+    pub fn constant(&self) -> Option<Value> {
+        let all = |parts: &[Self]| parts.iter().map(Self::constant).collect::<Option<_>>();
+        Some(match &self.kind {
+            ExprKind::Constant(value) => value.clone(),
+            ExprKind::Object(object) => Value::Object(*object),
+            ExprKind::Some(content) => Value::Option(Some(content.constant()?.into())),
+            ExprKind::Record(fields) => Value::Record(all(fields)?),
+            ExprKind::List(items) => Value::List(all(items)?),
+            ExprKind::Arithmetic(operator, left, right) => {
+                let (Value::Int(left), Value::Int(right)) = (left.constant()?, right.constant()?) else {
+                    return None;
+                };
+                Value::Int(operator.apply(left, right)?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Arithmetic {
+    /// `None` on overflow or division by zero.
+    pub fn apply(self, left: i128, right: i128) -> Option<i128> {
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide => left.checked_div(right),
+            Self::Remainder => left.checked_rem(right),
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod diagram;
 pub mod eval;
+pub mod language;
 pub mod machine;
 pub mod read;
 pub mod step;
@@ -9,6 +10,9 @@ pub mod step;
 mod activity;
 mod chart;
 mod expr;
+mod load;
+mod lower;
+mod show;
 mod system;
 mod value;
 mod world;
@@ -16,6 +20,7 @@ mod world;
 pub use activity::*;
 pub use chart::*;
 pub use expr::*;
+pub use load::*;
 pub use system::*;
 pub use value::*;
 pub use world::*;

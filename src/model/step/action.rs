@@ -80,6 +80,7 @@ impl<'m> Scope<'_, 'm> {
                     effects.result = Some(self.eval(value)?);
                     return Ok(ControlFlow::Break(()));
                 }
+                Statement::Send(message) => self.run.send(*message, self.frame)?,
                 Statement::Raise { event, args } => {
                     let parameters = &self.run.stepper.system.operations[*event].parameters;
                     let mut values = self.eval_all(args)?;

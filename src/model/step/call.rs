@@ -29,6 +29,11 @@ impl<'m> Run<'m> {
         {
             return Err(Stuck::new(Cause::Precondition, &precondition.span));
         }
+        for (slot, before) in &operation.snapshots {
+            // It may be meant only for a branch that this call does not take.
+            let value = self.scope(&mut frame).eval(before).unwrap_or_default();
+            frame.set(*slot, value);
+        }
         let Some(selection) = self.send_unless_refused(receiver, id, &mut frame)? else {
             self.trace.push(Event::Refused);
             return Ok((None, frame));
@@ -142,7 +147,7 @@ impl<'m> Run<'m> {
         }
     }
 
-    fn send(&mut self, id: MessageId, frame: &mut Frame<'m>) -> Result<(), Stuck<'m>> {
+    pub(super) fn send(&mut self, id: MessageId, frame: &mut Frame<'m>) -> Result<(), Stuck<'m>> {
         let system = self.stepper.system;
         let message = &system.messages[id];
         self.count_work(&message.span)?;
