@@ -247,6 +247,12 @@ impl Index {
         }
     }
 
+    /// Whether code in the module may call the function.
+    pub fn can_call(&self, from: ModuleId, id: FunctionId) -> bool {
+        let function = &self.functions[id];
+        self.trait_name(id).is_some() || self.is_visible(&function.visibility, function.module, from)
+    }
+
     /// The name of the type or trait that the function belongs to.
     pub fn owner_name(&self, function: FunctionId) -> Option<String> {
         match self.functions[function].owner {

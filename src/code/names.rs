@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::index::{AliasId, ConstantId, CrateId, FunctionId, Index, ModuleId, Shape, TraitId, TypeId};
+use super::index::{
+    AliasId, ConstantId, CrateId, FunctionId, Index, ModuleId, Reach, Shape, TraitId, TypeId, Visibility,
+};
 use super::target::CrateKind;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +46,20 @@ impl Index {
     /// `None` if the path leads into the project and names nothing there that a module or an enum holds.
     pub fn resolve(&self, scope: ModuleId, path: &[String], namespace: Namespace) -> Option<Definition> {
         self.resolve_path(scope, path, namespace, &mut Vec::new())
+    }
+
+    /// Whether code in `from` can name an item of `module`. A path in `pub(..)` is taken to mean the module's parent.
+    pub fn is_visible(&self, visibility: &Visibility, module: ModuleId, from: ModuleId) -> bool {
+        let module = self.named_module(module);
+        let outermost = match visibility.reach {
+            Reach::Public => return true,
+            Reach::Restricted if self.file_of(module).text[visibility.range.clone()].ends_with("(crate)") => {
+                return self.modules[module].krate == self.modules[from].krate;
+            }
+            Reach::Restricted => self.modules[module].parent.unwrap_or(module),
+            Reach::Private => module,
+        };
+        std::iter::successors(Some(from), |&inner| self.modules[inner].parent).any(|outer| outer == outermost)
     }
 
     /// The nearest module that is no block.

@@ -9,7 +9,7 @@ use super::level::Calls;
 use super::precedence::{Precedence, parenthesized, symbol};
 use super::switch::{Form, Switch};
 use crate::code::typing::{Body, Node, Signatures, Ty};
-use crate::code::{Function, FunctionId, Index, ModuleId, range};
+use crate::code::{Function, FunctionId, Index, range};
 
 pub struct Context<'a> {
     pub index: &'a Index,
@@ -38,10 +38,6 @@ pub struct Change {
 impl<'a> Context<'a> {
     pub fn text(&self, range: &Range<usize>) -> &'a str {
         &self.source[range.clone()]
-    }
-
-    pub fn text_in(&self, module: ModuleId, range: &Range<usize>) -> &'a str {
-        &self.index.file_of(module).text[range.clone()]
     }
 
     pub fn text_of(&self, expr: &Expr) -> &'a str {
@@ -98,7 +94,9 @@ impl<'a> Context<'a> {
 
     /// Replaces the node by text that still evaluates all its parts.
     pub fn rewrite(&mut self, node: &Node, text: &str, precedence: Precedence) {
-        self.propose_at(node, self.replacing(node, text, precedence));
+        if !node.is_open {
+            self.propose_at(node, self.replacing(node, text, precedence));
+        }
     }
 
     /// Replaces a part of the node, which keeps its shape.
@@ -131,6 +129,7 @@ impl<'a> Context<'a> {
                 }
                 (self.text_of(&inner.expr).to_owned(), Precedence::of(&inner.expr))
             }
+            _ if node.is_open => return,
             _ => (format!("!{}", self.operand(node, Precedence::Prefix)), Precedence::Prefix),
         };
         let switch = Switch::new(node.range.clone(), Form::Negation, "");

@@ -38,7 +38,7 @@ pub fn can_remove(body: &Body, signatures: &Signatures, removed: &Range<usize>) 
     body.infers_without(removed) && !changes_captures(body, signatures, removed)
 }
 
-/// Whether an assignment gives a local its first value, or a new one after a move.
+/// Whether an assignment gives a local its first value, a new one after a move, or a new borrow for one that has ended.
 pub fn initializes(body: &Body, signatures: &Signatures, assignment: &Node, place: &Expr) -> bool {
     if let Expr::Tuple(parts) = place {
         return parts.elems.iter().any(|part| initializes(body, signatures, assignment, part));
@@ -47,7 +47,9 @@ pub fn initializes(body: &Body, signatures: &Signatures, assignment: &Node, plac
     let mut others = body.nodes.iter().filter(|node| !covers(&assignment.range, &node.range));
     let is_in_loop = body.ancestors(assignment).any(|outer| is_loop(outer.expr));
     let precedes = |node: &Node| is_in_loop || node.range.start < assignment.range.start;
+    let is_read = body.locals[local].uses.iter().filter(|at| assignment.range.contains(at)).count() > 1;
     body.locals[local].is_deferred
+        || (body.ty(place).head() == Some(&Head::Mutable) && !is_read)
         || (!signatures.is_copy(body.ty(place))
             && others.any(|node| precedes(node) && moved_local(body, signatures, node) == Some(local)))
 }

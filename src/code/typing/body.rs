@@ -37,6 +37,8 @@ pub struct Node<'a> {
     pub statement: Option<Range<usize>>,
     /// Whether its context alone tells the compiler its type.
     pub is_type_given: bool,
+    /// Whether nothing but its context tells the compiler its type, as for `x.into()`.
+    pub is_open: bool,
     /// Whether it is a direct part of a macro's input.
     pub is_macro_argument: bool,
     pub setting: Setting,

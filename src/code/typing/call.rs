@@ -136,7 +136,12 @@ impl<'a> Checker<'a, '_> {
         self.mean(if is_constructor { Meaning::Constructor } else { meaning });
         let Some(signature) = found.signature else {
             let is_written = !last.arguments.is_none() || !found.owner.arguments().is_empty();
-            return self.unknown_call(&name, is_written, &Ty::Unknown, &call.args);
+            // The processor's intrinsics take constants in the guise of arguments.
+            let setting =
+                Setting { is_frozen: self.setting.is_frozen || name.starts_with("_m"), ..self.setting };
+            return self.within(setting, |checker| {
+                checker.unknown_call(&name, is_written, &Ty::Unknown, &call.args)
+            });
         };
         let written = self.scope.arguments(&last.arguments);
         // `Some(x)` and its kin take their type arguments from the context, so that `x` is given its type.
@@ -349,14 +354,21 @@ impl<'a> Checker<'a, '_> {
     /// A method of `view`, which is the receiver's type or a trait of it.
     fn on_type(&self, view: &Ty, receiver: &Ty, name: &str) -> Option<Found> {
         let head = view.head()?;
-        let methods = self.signatures.methods(Some(head), name);
+        let mut methods = self.signatures.methods(Some(head), name);
+        let actual = self.body.inference.finished(view);
+        let applies = |id, known: &Signature| {
+            known.self_type.peeled().could_be(&actual) && self.scope.index.can_call(self.module, id)
+        };
+        methods.retain(|known| known.function.is_none_or(|id| applies(id, known)));
         let mut found =
             self.found(methods.first()?.clone(), if let Head::Trait(_) = head { receiver } else { view });
-        // Several impls of one trait, as of `From`: the unit is the same, and the signature is not known.
-        let is_ours = |known: &&Rc<Signature>| {
-            known.function.is_some_and(|id| self.scope.index.trait_name(id).is_some())
+        // Several impls have it, as for `From`: the unit is the same, and the signature is not known.
+        let is_inherent =
+            |known: &Rc<Signature>| known.function.map(|id| self.scope.index.trait_name(id).is_none());
+        let rivals = |other: &Rc<Signature>| {
+            is_inherent(other) == is_inherent(&methods[0]) || other.receiver != methods[0].receiver
         };
-        if methods.iter().take_while(is_ours).count() > 1 {
+        if methods[0].function.is_some() && methods[1..].iter().any(rivals) {
             found.signature = None;
         }
         Some(found)

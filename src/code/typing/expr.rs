@@ -25,12 +25,15 @@ impl<'a> Checker<'a, '_> {
             meaning: Meaning::Other,
             statement: None,
             is_type_given: expected.is_some_and(|ty| ty.is_exact() && !ty.any(&is_stand_in)),
+            is_open: false,
             is_macro_argument: false,
             setting,
             parent: self.current,
         });
         let outer = (self.current.replace(position), std::mem::replace(&mut self.setting, setting));
         let ty = self.compute(expr, expected);
+        self.body.nodes[position].is_open =
+            ty != Ty::Unknown && self.shallow(&ty).is_unknown() && !matches!(expr, Expr::Path(_));
         if let Some(expected) = expected {
             self.coerce(expected, &ty);
         }

@@ -47,8 +47,9 @@ impl<'a> Signatures<'a> {
             standard_functions: FxHashMap::default(),
             standard_types: FxHashSet::default(),
         };
-        signatures.add_own_methods();
+        // A standard type's own method hides one that the project's trait gives it.
         signatures.add_standard_library();
+        signatures.add_own_methods();
         signatures
     }
 
@@ -112,7 +113,7 @@ impl<'a> Signatures<'a> {
         Some(scope.lower(&field.ty).substitute(&values))
     }
 
-    pub(super) fn methods(&self, head: Option<&Head>, name: &str) -> Vec<Rc<Signature>> {
+    pub fn methods(&self, head: Option<&Head>, name: &str) -> Vec<Rc<Signature>> {
         let matching = self.named(name).iter().filter(|(owner, _)| owner.as_ref() == head);
         matching.map(|(_, signature)| signature.clone()).collect()
     }

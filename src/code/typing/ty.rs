@@ -154,6 +154,13 @@ impl Ty {
         test(self) || self.arguments().iter().any(|argument| argument.any(test))
     }
 
+    /// Whether nothing that is known of the two types tells them apart.
+    pub fn could_be(&self, other: &Ty) -> bool {
+        let mut pairs = self.arguments().iter().zip(other.arguments());
+        self.head().zip(other.head()).is_none_or(|(one, other)| one == other)
+            && pairs.all(|(one, other)| one.could_be(other))
+    }
+
     /// With each part replaced for which `replace` has a type.
     pub fn map(&self, replace: &impl Fn(&Ty) -> Option<Ty>) -> Ty {
         replace(self).unwrap_or_else(|| match self {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 
 use super::render::Piece;
+use super::sites::Site;
 use super::{Instrumented, Placement, constness};
 use crate::code::range::covers;
 use crate::code::typing::Signatures;
@@ -20,6 +21,10 @@ const CONCLUSIVE: [&str; 13] = [
     "E0015", "E0061", "E0133", "E0277", "E0308", "E0368", "E0369", "E0425", "E0433", "E0599", "E0600",
     "E0603", "E0624",
 ];
+
+/// Errors of moves and borrows, which depend on the paths through a function.
+const OF_FLOW: [&str; 10] =
+    ["E0381", "E0382", "E0384", "E0499", "E0502", "E0503", "E0505", "E0506", "E0515", "E0597"];
 
 /// After this many rounds of guessing, a function loses all that we added.
 const MOST_STRIKES: u32 = 2;
@@ -124,6 +129,15 @@ impl Instrumented<'_> {
                 [Piece::Arm(mutant), _] if position == 0 && self.is_conclusive(error, mutant) => {
                     Some(Blame::Replacement(mutant))
                 }
+                // The compiler reports one failure to infer in each function, and the site's other arms are alike.
+                [Piece::Arm(mutant), _]
+                    if matches!(error.code.as_deref(), Some("E0282" | "E0283" | "E0284")) =>
+                {
+                    self.sites
+                        .iter()
+                        .find(|site| site.mutants.contains(&mutant))
+                        .map(|site| Blame::Switch(site.mutants.clone()))
+                }
                 [Piece::Arm(mutant), _] => Some(Blame::Switch(vec![mutant])),
                 [Piece::Probe(function), Piece::Probe(_)] if position == 0 => {
                     Some(Blame::Functions(vec![function]))
@@ -139,7 +153,7 @@ impl Instrumented<'_> {
                 places.iter().find(|(file, range)| self.touched_function(file, range).is_some())?;
             Some(self.suspect(self.touched_function(file, range)?, &self.in_original(file, range), error))
         };
-        direct.or_else(indirect).unwrap_or(Blame::NotOurs)
+        self.deleted_assignments(error).or(direct).or_else(indirect).unwrap_or(Blame::NotOurs)
     }
 
     fn is_conclusive(&self, error: &CompileError, mutant: usize) -> bool {
@@ -149,35 +163,44 @@ impl Instrumented<'_> {
             && self.mutants[mutant].origin == Origin::Operator
     }
 
+    /// A missing assignment is reported at other uses of its variable, as a move or a borrow that lasts too long.
+    fn deleted_assignments(&self, error: &CompileError) -> Option<Blame> {
+        error.code.as_deref().filter(|code| OF_FLOW.contains(code))?;
+        let (file, range) = error.places.first()?;
+        let function = self.touched_function(file, range)?;
+        let here = error.places.iter().filter(|(other, _)| other == file);
+        let texts = here.filter_map(|(_, range)| self.files[file].text.get(range.clone()));
+        let named: BTreeSet<&str> = texts.chain(error.message.split('`').nth(1)).flat_map(words).collect();
+        let source = &self.index.file_of(self.index.functions[function].module).text;
+        let is_deletion = |&mutant: &usize| {
+            let edit = &self.mutants[mutant].edits[0];
+            let target =
+                source[edit.range.clone()].split_once(" = ").and_then(|(place, _)| words(place).last());
+            matches!(edit.replacement.as_str(), "" | "()") && target.is_some_and(|name| named.contains(name))
+        };
+        let mutants = self.sites_of(function).flat_map(|site| site.mutants.iter().copied());
+        let deletions: Vec<usize> = mutants.filter(is_deletion).collect();
+        (!deletions.is_empty()).then_some(Blame::Switch(deletions))
+    }
+
     /// For an error at `range` of the original.
     fn suspect(&self, function: FunctionId, range: &Range<usize>, error: &CompileError) -> Blame {
-        let source = &self.index.file_of(self.index.functions[function].module).text;
-        let sites = || self.sites.iter().filter(|site| self.homes[site.mutants[0]] == Some(function));
+        let sites = || self.sites_of(function);
         if sites().next().is_none()
             || self.strikes.get(&function).is_some_and(|&strikes| strikes >= MOST_STRIKES)
         {
             return Blame::Functions(vec![function]);
         }
-        // A move or a missing value is reported at a later use, by the variable's name.
-        let variable =
-            error.message.split('`').nth(1).and_then(|place| place.trim_start_matches('*').split('.').next());
-        let is_flow = matches!(error.code.as_deref(), Some("E0381" | "E0382" | "E0384"));
-        let words = |range: &Range<usize>| {
-            source[range.clone()].split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        let is_flow = error.code.as_deref().is_some_and(|code| OF_FLOW.contains(&code));
+        let source = &self.index.file_of(self.index.functions[function].module).text;
+        let jumps = |site: &&Site| {
+            let is_jump = matches!(words(&source[site.range.clone()]).next(), Some("break" | "continue"));
+            is_flow && (is_jump || matches!(site.form, Form::Guard | Form::Logical(_) | Form::Block))
         };
-        let skips_code =
-            sites().filter(|site| matches!(site.form, Form::Statement | Form::Block | Form::Expression));
-        let naming =
-            skips_code.filter(|site| is_flow && words(&site.range).any(|word| Some(word) == variable));
-        let assigning = naming
-            .filter(|site| words(&site.range).next() == variable && source[site.range.clone()].contains('='));
         let around = sites().filter(|site| covers(&site.range, range)).min_by_key(|site| site.range.len());
         let inside = sites().filter(|site| covers(range, &site.range));
-        let jumping = sites()
-            .filter(|site| is_flow && matches!(site.form, Form::Insertion | Form::Guard | Form::Logical(_)));
-        let tiers: [Vec<_>; 5] = [
-            assigning.collect(),
-            jumping.collect(),
+        let tiers: [Vec<_>; 4] = [
+            sites().filter(jumps).collect(),
             around.into_iter().collect(),
             inside.collect(),
             sites().collect(),
@@ -186,9 +209,13 @@ impl Instrumented<'_> {
         Blame::Suspects(function, likeliest.into_iter().flat_map(|site| site.mutants.clone()).collect())
     }
 
+    fn sites_of(&self, function: FunctionId) -> impl Iterator<Item = &Site> {
+        self.sites.iter().filter(move |site| self.homes[site.mutants[0]] == Some(function))
+    }
+
     /// The function at a place of the instrumented text, if we may have added to it.
     fn touched_function(&self, file: &Path, range: &Range<usize>) -> Option<FunctionId> {
-        if let (Piece::Extra(_), _) = self.files[file].piece_at(range.start) {
+        if let (Piece::Extra(_), _) = self.files.get(file)?.piece_at(range.start) {
             return None;
         }
         let start = self.in_original(file, range).start;
@@ -208,4 +235,8 @@ impl Instrumented<'_> {
             }
         }
     }
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }

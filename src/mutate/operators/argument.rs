@@ -2,8 +2,9 @@
 
 use syn::Expr;
 
-use crate::code::typing::{Callee, Node, Ty};
+use crate::code::typing::{Callee, Head, Node, Ty};
 use crate::mutate::context::{Context, integer, quoted};
+use crate::mutate::faithful;
 use crate::mutate::precedence::Precedence;
 
 pub fn change(cx: &mut Context, node: &Node) {
@@ -61,9 +62,9 @@ fn typed_arguments<'a, 'n>(cx: &Context<'a>, node: &'n Node) -> Vec<(&'a Node<'a
     let given = args.iter().skip(args.len().saturating_sub(signature.parameters.len()));
     let pairs =
         given.zip(&signature.parameters).filter_map(|(argument, ty)| Some((cx.body.node(argument)?, ty)));
-    // Arrays of different lengths look alike.
+    // Arrays of different lengths look alike, and so do `*const` and `*mut`.
     let is_vague =
-        |ty: &Ty| matches!(ty, Ty::Parameter(_)) || ty.head() == Some(&crate::code::typing::Head::Array);
+        |ty: &Ty| matches!(ty, Ty::Parameter(_)) || matches!(ty.head(), Some(Head::Array | Head::Pointer));
     pairs.filter(|(argument, ty)| argument.is_type_given && !ty.any(&is_vague)).collect()
 }
 
@@ -72,7 +73,7 @@ fn swap(cx: &mut Context, call: &Node, first: &Node, second: &Node) {
     // Run in the other order, one might use what the other has moved.
     let between = first.range.start..second.range.end;
     let is_plain = |node: &Node| matches!(node.expr, Expr::Path(_));
-    let moves = crate::mutate::faithful::moves_local(cx.body, cx.signatures, &between, between.start);
+    let moves = faithful::moves_local(cx.body, cx.signatures, &between, between.start);
     if !moves || (is_plain(first) && is_plain(second)) {
         let swapped = [other, cx.text(&(first.range.end..second.range.start)), one].concat();
         cx.edit(call, between, &swapped, format!("swap the arguments {} and {}", quoted(one), quoted(other)));

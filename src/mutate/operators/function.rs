@@ -3,7 +3,7 @@
 use syn::Expr;
 
 use crate::code::typing::{Callee, Node, Signature};
-use crate::code::{Definition, FunctionId, Namespace, Owner, Reach, range};
+use crate::code::{Definition, FunctionId, Namespace, Owner, range};
 use crate::mutate::context::{Context, quoted};
 
 /// How many of the nearest alike functions a call is redirected to.
@@ -78,14 +78,13 @@ fn neighbours<'a>(cx: &Context<'a>, callee: FunctionId, is_bare: bool) -> Vec<&'
         let other = &index.functions[id];
         let (old, new) = (&called.signature, &other.signature);
         let named = || index.resolve(cx.function.scope, std::slice::from_ref(&other.name), Namespace::Values);
-        let is_visible = other.module == cx.function.module
-            || other.visibility.reach == Reach::Public
-            || cx.text_in(other.module, &other.visibility.range)
-                == cx.text_in(called.module, &called.visibility.range);
+        let namesakes =
+            || cx.signatures.methods(cx.signatures.of(id).self_type.peeled().head(), &other.name).len();
         id != callee
             && id != cx.id
             && !other.is_test
-            && is_visible
+            && index.can_call(cx.function.module, id)
+            && (other.owner == Owner::Free || namesakes() == 1)
             && (!is_bare
                 || named() == Some(Definition::Function(id))
                     && cx.body.locals.iter().all(|local| local.name != other.name))

@@ -6,7 +6,7 @@ use syn::Stmt;
 use syn::parse::Parser;
 
 use crate::code::range::{self, covers};
-use crate::code::typing::Signatures;
+use crate::code::typing::{Local, Signatures, Ty};
 use crate::code::{Edit, FunctionId};
 use crate::mutate::faithful;
 use crate::mutate::switch::{Form, Switch};
@@ -47,7 +47,12 @@ pub fn switch(signatures: &Signatures, id: FunctionId, edit: &Edit) -> Option<Sw
             Stmt::Expr(_, semi) => semi.is_some(),
             _ => false,
         };
-        let is_faithful = range.start == function.entry || faithful::can_remove(&body, signatures, &range);
+        // The copy might also tell the type of a number that the original leaves to the default.
+        let is_open = |local: &Local| local.ty.any(&|ty| matches!(ty, Ty::Integer | Ty::Float));
+        let mut outer = body.locals.iter().filter(|local| local.scope.start <= range.start);
+        let may_decide = outer.any(|local| is_open(local) && arm.contains(&local.name));
+        let is_faithful =
+            range.start == function.entry || (!may_decide && faithful::can_remove(&body, signatures, &range));
         let fits = form == Form::Block || parsed.iter().all(stands_alone);
         (ends_cleanly && fits && is_faithful).then(|| Switch::new(range, form, arm))
     })
