@@ -14,6 +14,7 @@ struct Document<'a> {
     goals: GoalCounts,
     tests: Vec<TestEntry<'a>>,
     open: Vec<serde_json::Value>,
+    notes: Vec<&'a String>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +48,7 @@ pub fn write(out: &mut dyn Write, system: &System, suites: &[Suite]) -> io::Resu
         document.goals.covered += suite.goals.covered;
         document.goals.infeasible += suite.goals.infeasible;
         document.goals.undecided += suite.goals.undecided;
+        document.notes.extend(&suite.notes);
         for test in &suite.tests {
             let speller = Speller::new(system, test.setup);
             let alone = speller.setup.alone.map(|class| system.classes[class].name.as_str());

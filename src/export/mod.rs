@@ -1,8 +1,11 @@
 //! Suites in the formats that people and other programs read.
 
 mod csv;
+mod graph;
 mod json;
 mod text;
+
+pub use graph::{Notation, draw};
 
 use std::io::{self, Write};
 

@@ -9,6 +9,7 @@ use crate::model::System;
 pub fn write(out: &mut dyn Write, system: &System, suites: &[Suite]) -> io::Result<()> {
     for (at, suite) in suites.iter().enumerate() {
         writeln!(out, "{}{}", if at > 0 { "\n" } else { "" }, summary(suite))?;
+        suite.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))?;
         for (number, test) in (1..).zip(&suite.tests) {
             writeln!(out, "\ntest {number}: {}", test.name)?;
             let speller = Speller::new(system, test.setup);

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::data::{Pool, Rng, rng};
 use super::fill::Filler;
+use super::proof::{Life, Roles};
 use super::search::{Campaign, Space};
 use super::{Bounds, Criterion, GenerateError, Judge, Restrictions, Step, Suite, Test};
 use super::{baseline, collaboration, operation, statechart, usecase};
@@ -17,6 +18,9 @@ pub struct Generator<'m> {
     pub restrictions: &'m Restrictions,
     pub bounds: Bounds,
     pool: Arc<Pool>,
+    roles: Roles,
+    /// By class, what its chart may ever do.
+    pub(super) lives: Vec<Life>,
     spaces: Vec<OnceLock<Result<Arc<Space<'m>>, GenerateError>>>,
     /// By criterion: with classes alone, and through the system.
     plans: Vec<[OnceLock<Plans<'m>>; 2]>,
@@ -35,6 +39,7 @@ pub struct Options<'a> {
 pub(super) struct Plan<'m> {
     pub campaign: Campaign<'m>,
     pub sample: Option<Sample<'m>>,
+    pub notes: Vec<String>,
 }
 
 pub(super) type Sample<'m> = Box<dyn Fn(&Campaign<'m>, &mut Rng) -> Vec<bool> + Send + Sync + 'm>;
@@ -49,6 +54,8 @@ impl<'m> Generator<'m> {
             restrictions,
             bounds: bounds.clone(),
             pool,
+            roles: Roles::new(system),
+            lives: Life::of_classes(system),
             spaces,
             plans: Criterion::ALL.iter().map(|_| Default::default()).collect(),
         }
@@ -106,7 +113,8 @@ impl<'m> Generator<'m> {
     }
 
     pub(super) fn space(&self, setup: SetupId) -> Result<Arc<Space<'m>>, GenerateError> {
-        let make = || match Space::new(self.system, setup, self.restrictions, self.pool.clone()) {
+        let make = || match Space::new(self.system, setup, self.restrictions, self.pool.clone(), &self.roles)
+        {
             Ok(space) => Ok(Arc::new(space)),
             Err(stuck) => {
                 Err(GenerateError::Model(vec![Diagnostic::from(stuck).note("before the first step")]))
@@ -166,7 +174,7 @@ impl<'m> Generator<'m> {
         let plans =
             cell.get_or_init(|| self.plan(criterion, through_system)).as_ref().map_err(Clone::clone)?;
         let mut filler = Filler::new(options.seed);
-        for (at, Plan { campaign, sample }) in plans.iter().enumerate() {
+        for (at, Plan { campaign, sample, notes }) in plans.iter().enumerate() {
             let mut rng = rng((options.seed, criterion.name(), at));
             let wanted =
                 sample.as_ref().map_or(vec![true; campaign.goals.len()], |sample| sample(campaign, &mut rng));
@@ -176,6 +184,7 @@ impl<'m> Generator<'m> {
             suite
                 .arrows
                 .extend(met.flat_map(|(goal, _)| goal.arrows.iter()).map(|&(node, arrow)| (at, node, arrow)));
+            suite.notes.extend_from_slice(notes);
             routes.iter().for_each(|route| filler.add_route(campaign, route));
         }
         Ok(filler.without_prefixes())
@@ -201,6 +210,6 @@ impl<'m> Generator<'m> {
 
 impl<'m> From<Campaign<'m>> for Plan<'m> {
     fn from(campaign: Campaign<'m>) -> Self {
-        Self { campaign, sample: None }
+        Self { campaign, sample: None, notes: Vec::new() }
     }
 }

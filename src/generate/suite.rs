@@ -15,6 +15,8 @@ pub struct Suite {
     pub tests: Vec<Test>,
     /// The goals that no test covers.
     pub open: Vec<OpenGoal>,
+    /// What else the criterion worked out, for people to read: canonical paths, or a test context.
+    pub notes: Vec<String>,
     /// The arrows that a use case suite follows, each by its activity diagram, its source and its position there.
     pub arrows: BTreeSet<(usize, NodeId, usize)>,
 }

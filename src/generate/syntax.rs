@@ -1,6 +1,6 @@
 //! Walks over the expressions of a model.
 
-use crate::model::{Expr, ExprKind, Interaction, Iteration, Operation, Statement, System};
+use crate::model::{Class, ClassId, Expr, ExprKind, Interaction, Iteration, Statement, System, VariableId};
 
 /// `expr` and everything inside it.
 pub fn subexpressions(expr: &Expr) -> impl Iterator<Item = &Expr> {
@@ -76,67 +76,96 @@ pub fn changed(statement: &Statement) -> Option<&Expr> {
     Some(place)
 }
 
-/// Each interaction, those inside branches and loops included.
-pub fn interactions(body: &[Interaction]) -> Vec<&Interaction> {
-    let mut all = Vec::new();
-    for interaction in body {
-        all.push(interaction);
-        match interaction {
-            Interaction::Message(_) => {}
-            Interaction::Alternatives(branches) => {
-                all.extend(branches.iter().flat_map(|(_, body)| interactions(body)))
+/// The variable that `expr` is, if it is the receiver's own.
+pub fn own_variable(expr: &Expr) -> Option<VariableId> {
+    match &expr.kind {
+        ExprKind::Variable(owner, variable) if matches!(owner.kind, ExprKind::This) => Some(*variable),
+        _ => None,
+    }
+}
+
+/// All that one class says, or with no class, all that the actors do.
+#[derive(Default)]
+pub struct Text<'m> {
+    /// Those inside an `if` included.
+    pub statements: Vec<&'m Statement>,
+    /// Guards and other conditions, and the receivers and arguments of messages.
+    pub controls: Vec<&'m Expr>,
+    pub results: Vec<&'m Expr>,
+}
+
+impl<'m> Text<'m> {
+    pub fn all(system: &'m System) -> impl Iterator<Item = (Option<ClassId>, Self)> {
+        let classes =
+            ClassId::enumerate(&system.classes).map(|(id, class)| (Some(id), Self::of_class(system, class)));
+        classes.chain([(None, Self::of_actors(system))])
+    }
+
+    /// At any depth.
+    pub fn expressions(&self) -> impl Iterator<Item = &'m Expr> {
+        let in_statements = self.statements.iter().flat_map(|statement| expressions(statement));
+        self.controls.iter().chain(&self.results).copied().chain(in_statements).flat_map(subexpressions)
+    }
+
+    fn of_class(system: &'m System, class: &'m Class) -> Self {
+        let mut text = Self::default();
+        for state in class.chart.iter().flat_map(|chart| &chart.states) {
+            text.statements.extend(
+                [&state.entry, &state.activity, &state.exit].into_iter().flat_map(|it| statements(it)),
+            );
+        }
+        for transition in class.chart.iter().flat_map(|chart| &chart.transitions) {
+            text.statements.extend(statements(&transition.action));
+            text.controls.extend(&transition.guard);
+        }
+        for operation in class.operations.iter().map(|&id| &system.operations[id]) {
+            text.statements.extend(statements(&operation.effect));
+            text.controls.extend(&operation.precondition);
+            text.results.extend(&operation.result);
+            text.add_interactions(system, &operation.body);
+        }
+        text
+    }
+
+    fn of_actors(system: &'m System) -> Self {
+        let mut text = Self::default();
+        system
+            .collaborations
+            .iter()
+            .for_each(|collaboration| text.add_interactions(system, &collaboration.body));
+        let arrows =
+            system.activities.iter().flat_map(|activity| &activity.nodes).flat_map(|node| &node.arrows);
+        text.controls.extend(arrows.filter_map(|arrow| arrow.condition.as_ref()));
+        text
+    }
+
+    fn add_interactions(&mut self, system: &'m System, body: &'m [Interaction]) {
+        for interaction in body {
+            match interaction {
+                Interaction::Message(id) => {
+                    self.controls.push(&system.messages[*id].receiver);
+                    self.controls.extend(system.messages[*id].args.iter().flatten());
+                }
+                Interaction::Alternatives(branches) => {
+                    for (condition, body) in branches {
+                        self.controls.extend(condition);
+                        self.add_interactions(system, body);
+                    }
+                }
+                Interaction::While { condition, body } => {
+                    self.controls.push(condition);
+                    self.add_interactions(system, body);
+                }
+                Interaction::For { over, body, .. } => {
+                    self.controls.push(over.site());
+                    self.controls.extend(if let Iteration::Range { start, .. } = over {
+                        Some(start)
+                    } else {
+                        None
+                    });
+                    self.add_interactions(system, body);
+                }
             }
-            Interaction::While { body, .. } | Interaction::For { body, .. } => all.extend(interactions(body)),
         }
     }
-    all
-}
-
-/// Every statement of the model.
-pub fn all_statements(system: &System) -> impl Iterator<Item = &Statement> {
-    let charts = system.classes.iter().filter_map(|class| class.chart.as_ref());
-    let blocks = charts.flat_map(|chart| {
-        let of_states = chart.states.iter().flat_map(|state| [&state.entry, &state.activity, &state.exit]);
-        of_states.chain(chart.transitions.iter().map(|transition| &transition.action))
-    });
-    blocks
-        .chain(system.operations.iter().map(|operation| &operation.effect))
-        .flat_map(|block| statements(block))
-}
-
-/// Every outermost expression of the model that is in no statement and is no operation's result.
-pub fn all_conditions_and_arguments(system: &System) -> Vec<&Expr> {
-    let mut all = Vec::new();
-    let charts = system.classes.iter().filter_map(|class| class.chart.as_ref());
-    all.extend(
-        charts.flat_map(|chart| &chart.transitions).filter_map(|transition| transition.guard.as_ref()),
-    );
-    all.extend(system.operations.iter().filter_map(|operation| operation.precondition.as_ref()));
-    for message in &system.messages {
-        all.push(&message.receiver);
-        all.extend(message.args.iter().flatten());
-    }
-    let bodies =
-        system.operations.iter().map(|it| &it.body).chain(system.collaborations.iter().map(|it| &it.body));
-    for interaction in bodies.flat_map(|body| interactions(body)) {
-        match interaction {
-            Interaction::Message(_) => {}
-            Interaction::Alternatives(branches) => {
-                all.extend(branches.iter().filter_map(|branch| branch.0.as_ref()))
-            }
-            Interaction::While { condition: one, .. }
-            | Interaction::For { over: Iteration::List(one), .. } => all.push(one),
-            Interaction::For { over: Iteration::Range { start, end }, .. } => all.extend([start, end]),
-        }
-    }
-    let arrows = system.activities.iter().flat_map(|activity| &activity.nodes).flat_map(|node| &node.arrows);
-    all.extend(arrows.filter_map(|arrow| arrow.condition.as_ref()));
-    all
-}
-
-/// Every expression of the model, at any depth.
-pub fn all_expressions(system: &System) -> impl Iterator<Item = &Expr> {
-    let results = system.operations.iter().filter_map(|operation: &Operation| operation.result.as_ref());
-    let outermost = all_conditions_and_arguments(system).into_iter().chain(results);
-    outermost.chain(all_statements(system).flat_map(expressions)).flat_map(subexpressions)
 }

@@ -98,7 +98,10 @@ impl<'m> Scope<'_, 'm> {
                     self.run.trace.push(Event::Decided(Site(condition), holds));
                     self.eval(if holds { then } else { otherwise })?
                 }
-                None => Datum::default(),
+                None => {
+                    self.run.symbols.is_partial = true;
+                    Datum::default()
+                }
             },
             ExprKind::LetSome(slot, option) => {
                 let option = self.eval(option)?;
@@ -180,6 +183,7 @@ impl<'m> Scope<'_, 'm> {
             ExprKind::Not(operand) => return Ok(self.clauses(operand, decisive)?.map(|holds| !holds)),
             _ => {
                 let holds = self.truth(expr)?;
+                self.run.symbols.is_partial |= holds.is_none();
                 self.run.trace.extend(holds.map(|holds| Event::Clause(Site(expr), holds)));
                 decisive.extend(holds.map(|holds| Event::Decisive(Site(expr), holds)));
                 return Ok(holds);

@@ -6,7 +6,7 @@ mod scotem;
 mod script;
 
 pub use reading::Reading;
-pub use scotem::{Detail, Flow, Scotem, Token};
+pub use scotem::{Callee, Detail, Flow, Scotem, Token};
 pub use script::{Cursor, Script};
 
 use std::hash::Hash;
@@ -24,7 +24,7 @@ use crate::model::step::Event;
 use crate::model::{CollaborationId, SetupId, UseCaseAction, World};
 
 /// Says which goals a complete run of a script meets.
-trait Tracker<'m>: Send {
+trait Tracker<'m>: Send + Sync {
     type Progress: Clone + Eq + Hash + Send;
 
     /// `None` if a run from here meets nothing.
@@ -98,6 +98,7 @@ pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plan
     Ok(vec![Plan {
         campaign: Campaign::new(&generator.space(SetupId::SYSTEM)?, goals, runs, bounds),
         sample,
+        notes: Vec::new(),
     }])
 }
 

@@ -10,7 +10,7 @@ use crate::model::eval::Frame;
 use crate::model::step::{
     Cause, Constraint, Datum, Decision, DecisionKind, Event, Linear, Relation, Run, Site, Stepper, Stuck,
 };
-use crate::model::{Call, Local, ObjectId, OperationId, Parameter, Reply, Value, World};
+use crate::model::{Call, Local, ObjectId, OperationId, Parameter, Reply, Value, VariableId, World};
 
 /// A call whose arguments may be left to the generator.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +49,8 @@ pub struct Caller<'a, 'm> {
     codec: Codec<'a>,
     world: &'a World,
     request: &'a Request<'m>,
+    /// Variables to make unknown after the step.
+    pub forgotten: &'a [(ObjectId, VariableId)],
     /// Each course with the state after it.
     pub found: Vec<(Course<'m>, World)>,
     /// Whether no arguments can lead to any other course or state.
@@ -60,15 +62,15 @@ pub struct Caller<'a, 'm> {
 }
 
 /// One run, with what it showed about its inputs.
-pub(super) struct Attempt<'m> {
-    pub args: Vec<Value>,
-    pub inputs: Vec<Input<'m>>,
+struct Attempt<'m> {
+    args: Vec<Value>,
+    inputs: Vec<Input<'m>>,
     /// Of the inputs, and then of the quotients.
-    pub ranges: Vec<Interval>,
-    pub path: Vec<Decision>,
+    ranges: Vec<Interval>,
+    path: Vec<Decision>,
     /// What outlasts the step and depends on inputs.
-    pub kept: Vec<Linear>,
-    pub result: Result<(Course<'m>, World), Stuck<'m>>,
+    kept: Vec<Linear>,
+    result: Result<(Course<'m>, World), Stuck<'m>>,
 }
 
 /// The work after which the courses found so far must do.
@@ -103,7 +105,17 @@ impl<'m> Course<'m> {
 impl<'a, 'm: 'a> Caller<'a, 'm> {
     pub fn new(stepper: Stepper<'m>, pool: &'a Pool, world: &'a World, request: &'a Request<'m>) -> Self {
         let codec = Codec { pool, setup: stepper.setup };
-        Self { stepper, codec, world, request, found: Vec::new(), is_complete: true, unknown: None, work: 0 }
+        Self {
+            stepper,
+            codec,
+            world,
+            request,
+            forgotten: &[],
+            found: Vec::new(),
+            is_complete: true,
+            unknown: None,
+            work: 0,
+        }
     }
 
     /// Fills `found`. The hints are whole lists of arguments that are worth a run of their own.
@@ -145,7 +157,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
     }
 
     /// A list of arguments for each shape that the open ones can have.
-    pub(super) fn shapes(&mut self) -> Vec<Vec<Value>> {
+    fn shapes(&mut self) -> Vec<Vec<Value>> {
         let parameters = self.parameters().iter().enumerate();
         let open = parameters.filter(|(at, _)| self.request.fixed(*at).is_none()).map(|(_, it)| &it.ty);
         let shapes = self.codec.shapes(open);
@@ -181,6 +193,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
             }
             (reply, self.request.watch.as_ref().map(|watch| watch.observe(&mut run, &frame, &mut kept)))
         });
+        self.forgotten.iter().for_each(|&(object, variable)| run.store(object, variable, Datum::default()));
         run.symbols.stored.values().for_each(|shadow| shadow.collect_forms(&mut kept));
         self.is_complete &= !run.symbols.is_partial;
         let mut ranges: Vec<_> = inputs.iter().map(|input| input.range).collect();

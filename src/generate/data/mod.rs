@@ -1,11 +1,13 @@
 //! Test data: the arguments with which a call takes each of its courses.
 
 mod courses;
+mod hints;
 mod inputs;
 mod pool;
-mod solver;
+pub mod solver;
 
 pub use courses::{Caller, Course, Request, Watch};
+pub use hints::{Hints, hints};
 pub use pool::Pool;
 
 use std::hash::Hash;

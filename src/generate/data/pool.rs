@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use super::Rng;
 use super::inputs::Input;
 use super::solver::Interval;
-use crate::generate::syntax;
+use crate::generate::syntax::Text;
 use crate::model::{ExprKind, Method, System, Type, Value};
 
 pub struct Pool {
@@ -28,7 +28,7 @@ impl Pool {
     pub fn new(system: &System) -> Self {
         let mut constants = BTreeSet::from([Value::Int(0), Value::Str("".into())]);
         let mut lengths = BTreeSet::new();
-        for expr in syntax::all_expressions(system) {
+        for expr in Text::all(system).flat_map(|(_, text)| text.expressions().collect::<Vec<_>>()) {
             match &expr.kind {
                 ExprKind::Constant(value) => add_scalars(value, &mut constants),
                 ExprKind::Compare(_, left, right) => {

@@ -88,8 +88,27 @@ impl Goal<'_> {
 impl<'m> Campaign<'m> {
     pub fn new(
         space: &Arc<Space<'m>>,
-        goals: Vec<Goal<'m>>,
+        mut goals: Vec<Goal<'m>>,
         observer: impl Observer<'m> + 'm,
+        bounds: &Bounds,
+    ) -> Self {
+        let observer = Arc::new(observer);
+        if let Some(outline) = &space.outline {
+            let rough = Self::surveyed(outline, goals, observer.clone(), bounds);
+            let is_proof = rough.end == End::Exhausted && !rough.has_gaps;
+            goals = rough.goals;
+            goals
+                .iter_mut()
+                .zip(rough.is_reached)
+                .for_each(|(goal, is_reached)| goal.is_impossible |= is_proof && !is_reached);
+        }
+        Self::surveyed(space, goals, observer, bounds)
+    }
+
+    fn surveyed(
+        space: &Arc<Space<'m>>,
+        goals: Vec<Goal<'m>>,
+        observer: Arc<impl Observer<'m> + 'm>,
         bounds: &Bounds,
     ) -> Self {
         let (product, at_start) = Product::new(space.clone(), observer);

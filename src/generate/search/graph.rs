@@ -10,7 +10,7 @@ use crate::generate::data::{Request, hash};
 use crate::model::step::{Event, Site, Stuck};
 
 /// A criterion's view of the steps: where a test may go on, and which goals that meets.
-pub trait Observer<'m>: Send {
+pub trait Observer<'m>: Send + Sync {
     /// What it must know of the steps so far.
     type Memory: Clone + Eq + Hash + Send;
 
@@ -65,7 +65,7 @@ pub trait Graph<'m>: Send {
 
 pub struct Product<'m, O: Observer<'m>> {
     space: Arc<Space<'m>>,
-    observer: O,
+    observer: Arc<O>,
     numbers: FxHashMap<(u32, O::Memory), Vertex>,
     vertices: Vec<(Place, O::Memory)>,
     expansions: Vec<Option<Arc<Expansion<'m>>>>,
@@ -107,7 +107,7 @@ impl<'m, M> Onward<'_, 'm, M> {
 
 impl<'m, O: Observer<'m>> Product<'m, O> {
     /// Also gives the goals that are met before any step.
-    pub fn new(space: Arc<Space<'m>>, observer: O) -> (Self, Vec<GoalId>) {
+    pub fn new(space: Arc<Space<'m>>, observer: Arc<O>) -> (Self, Vec<GoalId>) {
         let mut hits = Vec::new();
         let (start, memory) = (space.start.clone(), observer.start(&space, &mut hits));
         let mut product = Self {

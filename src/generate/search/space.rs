@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::generate::Restrictions;
-use crate::generate::data::{Caller, Course, Pool, Request, rng};
+use crate::generate::data::{Caller, Course, Hints, Pool, Request, hints, rng};
+use crate::generate::proof::Roles;
 use crate::model::step::{Event, Stepper, Stuck};
-use crate::model::{ObjectId, OperationId, Reply, SetupId, System, Value, World};
+use crate::model::{ObjectId, OperationId, Reply, SetupId, System, VariableId, World};
 
 pub struct Space<'m> {
     pub setup: SetupId,
@@ -21,7 +22,12 @@ pub struct Space<'m> {
     pool: Arc<Pool>,
     /// Each object that a test may call, with its public operations that are no events.
     entries: Vec<(ObjectId, Vec<OperationId>)>,
-    hints: FxHashMap<OperationId, Vec<Vec<Value>>>,
+    hints: Hints,
+    /// The same setup with its idle variables forgotten, if it has any. It is small where they would make this
+    /// one endless, and what cannot happen there cannot happen here.
+    pub outline: Option<Arc<Self>>,
+    /// In an outline, the variables that are unknown after every step.
+    forgotten: Vec<(ObjectId, VariableId)>,
     known: Mutex<Known<'m>>,
 }
 
@@ -66,6 +72,28 @@ impl<'m> Space<'m> {
         setup: SetupId,
         restrictions: &'m Restrictions,
         pool: Arc<Pool>,
+        roles: &Roles,
+    ) -> Result<Self, Stuck<'m>> {
+        let mut space = Self::plain(system, setup, restrictions, pool.clone())?;
+        let objects = || ObjectId::enumerate(&system.setups[setup].objects);
+        if objects().any(|(_, object)| roles.stores_wide_arguments(object.class)) {
+            space.hints =
+                hints(space.stepper, &pool, &space.start.world, |world| space.requests(world, false));
+        }
+        let forgotten: Vec<_> =
+            objects().flat_map(|(id, it)| roles.idle(it.class).map(move |variable| (id, variable))).collect();
+        if !forgotten.is_empty() {
+            space.outline =
+                Some(Arc::new(Self { forgotten, ..Self::plain(system, setup, restrictions, pool)? }));
+        }
+        Ok(space)
+    }
+
+    fn plain(
+        system: &'m System,
+        setup: SetupId,
+        restrictions: &'m Restrictions,
+        pool: Arc<Pool>,
     ) -> Result<Self, Stuck<'m>> {
         let stepper = Stepper::new(system, setup);
         let started = stepper.start()?;
@@ -76,16 +104,19 @@ impl<'m> Space<'m> {
         let entries = ObjectId::enumerate(&stepper.setup.objects).filter(|(_, object)| object.is_entry);
         let entries = entries
             .map(|(id, _)| (id, stepper.class(id).operations.iter().copied().filter(is_plain).collect()));
-        let (entries, known, hints) = (entries.collect(), Mutex::new(known), FxHashMap::default());
+        let (entries, known, start_trace) = (entries.collect(), Mutex::new(known), started.trace);
+        let (hints, outline, forgotten) = Default::default();
         Ok(Self {
             setup,
             stepper,
             start,
-            start_trace: started.trace,
+            start_trace,
             restrictions,
             pool,
             entries,
             hints,
+            outline,
+            forgotten,
             known,
         })
     }
@@ -116,6 +147,7 @@ impl<'m> Space<'m> {
             return moves.clone();
         }
         let mut caller = Caller::new(self.stepper, &self.pool, &from.world, &key.1);
+        caller.forgotten = &self.forgotten;
         caller.explore(self.hints.get(&key.1.operation).map_or(&[], Vec::as_slice));
         let Caller { found, is_complete, unknown, work, .. } = caller;
         let mut known = lock(&self.known);

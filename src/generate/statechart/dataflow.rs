@@ -11,6 +11,7 @@ use super::flatten::{Global, GlobalId};
 use super::{Flat, Seen, Target, Watcher, is_counted};
 use crate::generate::data::hash;
 use crate::generate::search::{Campaign, GoalId};
+use crate::generate::syntax::own_variable;
 use crate::generate::trie::{Position, Trie};
 use crate::generate::{Count, Criterion, GenerateError, syntax};
 use crate::model::machine::Origin;
@@ -219,13 +220,6 @@ impl Node {
                 _ => own_variable(expr).map(Item::Variable),
             });
         }
-    }
-}
-
-fn own_variable(expr: &Expr) -> Option<VariableId> {
-    match &expr.kind {
-        ExprKind::Variable(owner, variable) if matches!(owner.kind, ExprKind::This) => Some(*variable),
-        _ => None,
     }
 }
 

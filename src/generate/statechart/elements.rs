@@ -27,14 +27,14 @@ pub fn states<'m>(target: &Target<'_, 'm>) -> Campaign<'m> {
     };
     let counted =
         StateId::enumerate(states).skip(1).filter(|(id, state)| !state.kind.is_pseudo() && !is_region(*id));
-    campaign(target, counted.map(|(id, state)| (Mark::Entered(id), target.goal(&state.name, []))))
+    campaign(target, counted.map(|(id, state)| (Mark::Entered(id), target.goal_in(&state.name, &[id]))))
 }
 
 pub fn configurations<'m>(target: &Target<'_, 'm>, flat: &Flat) -> Campaign<'m> {
     let goal = |configuration| {
         (
             Mark::Settled(Fingerprint::of(configuration)),
-            target.goal(&spell::states(target.chart, &configuration.leaves), []),
+            target.goal_in(&spell::states(target.chart, &configuration.leaves), &configuration.leaves),
         )
     };
     campaign(target, flat.configurations.iter().map(goal))
@@ -63,7 +63,11 @@ fn clause_goals<'m>(target: &Target<'_, 'm>) -> impl Iterator<Item = (Site<'m>, 
     clauses.flat_map(move |(id, clause)| {
         [true, false].map(|holds| {
             let name = format!("{} decides {}", spell::condition(clause, holds), target.spell(id));
-            (Site(clause), holds, Goal { conditions: vec![(Site(clause), holds)], ..target.goal(&name, []) })
+            let mut goal = target.goal_in(&name, &[target.chart.transitions[id].source]);
+            goal.conditions.push((Site(clause), holds));
+            goal.is_impossible |=
+                !target.life.may_be(target.system, &target.chart.transitions[id], &[(clause, holds)]);
+            (Site(clause), holds, goal)
         })
     })
 }

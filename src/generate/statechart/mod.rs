@@ -7,16 +7,20 @@ mod pairs;
 mod paths;
 mod sneak;
 
-pub use flatten::Flat;
+pub use dataflow::{FlowGraph, Item};
+pub use flatten::{Flat, GlobalId};
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use super::data::hash;
+use super::proof::Life;
 use super::search::{Campaign, Goal, GoalId, Observer, Onward, Space};
 use super::{Bounds, Criterion, GenerateError, Generator, Plans, spell};
 use crate::model::step::{Event, Site};
-use crate::model::{Chart, Class, ClassId, Configuration, ObjectId, StateKind, System, TransitionId};
+use crate::model::{
+    Chart, Class, ClassId, Configuration, ObjectId, StateId, StateKind, System, TransitionId,
+};
 
 /// A chart, and the setup on which it is tested.
 struct Target<'a, 'm> {
@@ -25,11 +29,12 @@ struct Target<'a, 'm> {
     class: &'m Class,
     chart: &'m Chart,
     space: Arc<Space<'m>>,
+    life: &'a Life,
     bounds: &'a Bounds,
 }
 
 /// Follows one object through the steps. Any object of the class may meet a goal.
-trait Watcher<'m>: Send {
+trait Watcher<'m>: Send + Sync {
     type Memory: Clone + Default + Eq + Hash + Send;
 
     /// Whether tests also send events that no active state waits for.
@@ -67,7 +72,15 @@ pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion, through
         let Some((chart, setup)) = class.chart.as_ref().zip(generator.setup_for(id, through_system)) else {
             continue;
         };
-        let target = Target { system, id, class, chart, space: generator.space(setup)?, bounds };
+        let target = Target {
+            system,
+            id,
+            class,
+            chart,
+            space: generator.space(setup)?,
+            life: &generator.lives[id.index()],
+            bounds,
+        };
         let campaign = match criterion {
             Criterion::State => elements::states(&target),
             Criterion::Configuration => elements::configurations(&target, &target.flatten()?),
@@ -119,10 +132,19 @@ impl<'m> Target<'_, 'm> {
     fn goal(&self, name: &str, needs: impl IntoIterator<Item = TransitionId>) -> Goal<'m> {
         let mut goal = Goal::named(format!("{}: {name}", self.class.name));
         for transition in needs {
+            goal.is_impossible |= !self.life.transitions[transition.index()];
             goal.conditions
                 .extend(self.chart.transitions[transition].guard.as_ref().map(|guard| (Site(guard), true)));
         }
         goal
+    }
+
+    /// A goal that needs these states to be active.
+    fn goal_in(&self, name: &str, states: &[StateId]) -> Goal<'m> {
+        Goal {
+            is_impossible: states.iter().any(|state| !self.life.states[state.index()]),
+            ..self.goal(name, [])
+        }
     }
 
     fn spell(&self, transition: TransitionId) -> String {

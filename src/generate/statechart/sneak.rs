@@ -21,11 +21,24 @@ pub fn campaign<'m>(target: &Target<'_, 'm>) -> Result<Campaign<'m>, GenerateErr
     let (mut goals, mut ids) = (Vec::new(), FxHashMap::default());
     for (leaf, state) in leaves {
         for &event in &events {
-            let mut waiting = chart.lineage(leaf).flat_map(|state| chart.triggered(state, Some(event)));
+            let all = chart.lineage(leaf).flat_map(|state| chart.triggered(state, Some(event)));
+            let mut waiting = all.clone().filter(|&id| chart.transitions[id].hangs_on_guard_alone(chart));
             if waiting.clone().all(|id| chart.transitions[id].guard.is_some()) {
                 ids.insert((leaf, event), GoalId::new(goals.len()));
-                let goal = target.goal(&format!("{} refuses {}", state.name, operations[event].name), []);
-                goals.push(Goal { is_extra: waiting.next().is_some(), ..goal });
+                let goal =
+                    target.goal_in(&format!("{} refuses {}", state.name, operations[event].name), &[leaf]);
+                let guards: Vec<_> = waiting
+                    .clone()
+                    .filter_map(|id| Some((chart.transitions[id].guard.as_ref()?, false)))
+                    .collect();
+                let first = waiting.next().map(|id| &chart.transitions[id]);
+                let is_always_taken =
+                    first.is_some_and(|first| !target.life.may_be(target.system, first, &guards));
+                goals.push(Goal {
+                    is_extra: all.count() > 0,
+                    is_impossible: goal.is_impossible || is_always_taken,
+                    ..goal
+                });
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The criteria on use cases. Each test is one way through an actor's activity diagram, from start to end.
 
+mod canonical;
 mod runs;
 mod sequences;
 mod walk;
@@ -32,6 +33,10 @@ fn plan<'m>(
 ) -> Result<Plan<'m>, GenerateError> {
     let (system, bounds) = (generator.system, &generator.bounds);
     let mut map = Map::new(activity, bounds.loop_rounds);
+    let notes = canonical::path(&map)
+        .map(|path| format!("canonical path of {}: {path}", activity.name))
+        .into_iter()
+        .collect();
     map.holds_choices = criterion == Criterion::EachChoice;
     if criterion == Criterion::Scenario {
         map = map.with_one_repeat();
@@ -76,7 +81,11 @@ fn plan<'m>(
             sample = Some(Box::new(|campaign, _| campaign.goals.iter().map(|goal| !goal.is_extra).collect()));
         }
     }
-    Ok(Plan { campaign: Campaign::new(&generator.space(SetupId::SYSTEM)?, goals, runs, bounds), sample })
+    Ok(Plan {
+        campaign: Campaign::new(&generator.space(SetupId::SYSTEM)?, goals, runs, bounds),
+        sample,
+        notes,
+    })
 }
 
 fn use_case(activity: &Activity, node: NodeId) -> Option<(&str, UseCaseAction)> {

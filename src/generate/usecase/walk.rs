@@ -28,8 +28,8 @@ pub struct Loop {
     /// The most rounds that sequences tell apart. Without a declared range, a test may run more.
     pub most: u32,
     /// Whether it is left where it would be repeated, so that the body has run once more than it was repeated.
-    tests_last: bool,
-    has_exit: bool,
+    pub tests_last: bool,
+    pub has_exit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::{Cause, Datum, Run, Stuck};
 use crate::model::eval::Scope;
-use crate::model::{Expr, ExprKind, OperationId, Statement, Type, Value};
+use crate::model::{Expr, ExprKind, ObjectId, OperationId, Statement, Type, Value, VariableId};
 use crate::source::Span;
 
 /// What statements do beside changing variables.
@@ -17,6 +17,17 @@ pub(super) struct Effects<'m> {
 pub(super) type Raised<'m> = (OperationId, Vec<Datum<'m>>);
 
 impl<'m> Run<'m> {
+    pub fn store(&mut self, object: ObjectId, variable: VariableId, datum: Datum) {
+        if datum.shadow.is_fixed() {
+            self.symbols.stored.remove(&(object, variable));
+        } else {
+            self.symbols.stored.insert((object, variable), datum.shadow);
+        }
+        if self.world.objects[object.index()].variables[variable.index()] != datum.value {
+            self.state_mut(object).variables[variable.index()] = datum.value;
+        }
+    }
+
     /// Gives `datum` the type `ty`, if it lies in its range.
     pub(super) fn admit(
         &mut self,
@@ -104,12 +115,7 @@ impl<'m> Scope<'_, 'm> {
                 let owner = self.object(owner)?.ok_or(Stuck::new(Cause::Unknown, &place.span))?;
                 let ty = &self.run.stepper.class(owner).variables[*variable].ty;
                 self.run.admit(&mut datum, ty, &place.span)?;
-                if datum.shadow.is_fixed() {
-                    self.run.symbols.stored.remove(&(owner, *variable));
-                } else {
-                    self.run.symbols.stored.insert((owner, *variable), datum.shadow);
-                }
-                self.run.state_mut(owner).variables[variable.index()] = datum.value;
+                self.run.store(owner, *variable, datum);
                 return Ok(());
             }
             ExprKind::Field(whole, at) => (whole, *at),

@@ -38,7 +38,7 @@ pub struct Symbols {
     pub path: Vec<Decision>,
     /// The variables whose values depend on inputs.
     pub stored: BTreeMap<(ObjectId, VariableId), Shadow>,
-    /// Whether the inputs could take a course that `path` does not show.
+    /// Whether the step could take a course that `path` does not show.
     pub is_partial: bool,
 }
 
