@@ -1,5 +1,6 @@
 //! The command line: arguments, progress and exit codes.
 
+mod generate;
 mod report;
 mod show;
 
@@ -21,6 +22,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a suite of tests from a model
+    Generate(generate::Args),
     /// Analyse stored runs again, merging shards
     Report(report::Args),
     /// Show a mutant's diff, verdict and shortest detecting test
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<()> {
     match command {
+        Command::Generate(args) => generate::run(args),
         Command::Report(args) => report::run(args),
         Command::Show(args) => show::run(args),
     }

@@ -42,7 +42,7 @@ pub fn write(out: &mut dyn Write, system: &System, suites: &[Suite]) -> io::Resu
         let speller = Speller::new(system, test.setup);
         let steps: Vec<_> = test.steps.iter().map(|step| speller.call(&step.call)).collect();
         let expected: Vec<_> =
-            test.steps.iter().map(|step| expectation(speller, step).unwrap_or("_".into())).collect();
+            test.steps.iter().map(|step| expectation(speller, step).unwrap_or("?".into())).collect();
         let states = speller.states(test.steps.last().map_or(&test.start, |step| &step.after));
         sheet.texts(&[&steps.join("; "), &expected.join("; "), &states.join(", ")])?.end()?;
     }

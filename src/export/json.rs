@@ -1,5 +1,6 @@
 //! A suite for scripts. Several suites make one document, with their goals summed and their tests in order.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -31,6 +32,9 @@ struct StepEntry<'a> {
     object: &'a str,
     event: &'a str,
     args: Vec<Typed<'a>>,
+    /// What the model cannot work out and the test decides, such as a guard in prose.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    given: BTreeMap<&'a str, Typed<'a>>,
     refused: bool,
     /// Left out where the model predicts none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +78,15 @@ fn entry<'a>(speller: Speller<'a>, step: &'a Step) -> StepEntry<'a> {
     StepEntry {
         object: &speller.setup.objects[step.call.receiver].name,
         event: &operation.name,
-        args: args.map(|(arg, parameter)| Typed(speller, arg, &parameter.ty)).collect(),
+        args: args
+            .clone()
+            .filter(|(_, it)| !it.is_free)
+            .map(|(arg, it)| Typed(speller, arg, &it.ty))
+            .collect(),
+        given: args
+            .filter(|(_, it)| it.is_free && !it.name.is_empty())
+            .map(|(arg, it)| (&*it.name, Typed(speller, arg, &it.ty)))
+            .collect(),
         refused: step.reply == Reply::Refused,
         result: match &step.reply {
             Reply::Returned(Value::Unit | Value::Unknown) | Reply::Refused => None,

@@ -21,8 +21,8 @@ pub struct Bounds {
     #[arg(long, value_name = "N", default_value_t = Self::default().path_length)]
     pub path_length: usize,
     /// The paths of each collaboration in collaboration:n-path
-    #[arg(long, value_name = "N", default_value_t = Self::default().paths)]
-    pub paths: usize,
+    #[arg(long, value_name = "N", default_value_t = Self::default().n_paths)]
+    pub n_paths: usize,
     /// In an activity diagram's loop without a range, this many rounds stand for any more
     #[arg(long, value_name = "N", default_value_t = Self::default().loop_rounds, value_parser = clap::value_parser!(u32).range(1..))]
     pub loop_rounds: u32,
@@ -58,7 +58,7 @@ impl Default for Bounds {
             max_search: 100_000,
             max_length: None,
             path_length: 4,
-            paths: 10,
+            n_paths: 10,
             loop_rounds: 3,
             random_steps: 200,
         }

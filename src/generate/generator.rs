@@ -148,7 +148,10 @@ impl<'m> Generator<'m> {
             (Criterion::FullPredicate, _) => {
                 (statechart::has_guard(self.system), "a state chart with a guard")
             }
-            (Criterion::Merged, _) => (false, "sequence diagrams with stubs or drivers"),
+            (Criterion::Merged, _) => (
+                collaborations.iter().any(|it| it.unit_test.is_some()),
+                "sequence diagrams with stubs or drivers",
+            ),
             (Criterion::StateActivity, _) if !has_chart => (false, "a state chart"),
             (Criterion::StateActivity, _) if !activities.is_empty() => (true, ""),
             (_, "statechart") => (has_chart, "a state chart"),

@@ -97,7 +97,7 @@ impl<'m> Calls<'m> {
     }
 
     fn add_values(&mut self, speller: Speller, id: OperationId) {
-        for (at, parameter) in self.scotem.system.operations[id].parameters.iter().enumerate() {
+        for (at, parameter) in self.scotem.system.operations[id].own_parameters().iter().enumerate() {
             for value in telling_values(parameter) {
                 let goal = self.add_goal(
                     id,

@@ -17,60 +17,29 @@ impl<'m> Speller<'m> {
 
     /// As in `login("user", "u")`. The receiver is named where a test could call another.
     pub fn call(&self, call: &Call) -> String {
-        let operation = &self.system.operations[call.operation];
-        let args: Vec<_> =
-            call.args.iter().zip(&operation.parameters).map(|(arg, it)| self.value(arg, &it.ty)).collect();
-        let mut text = String::new();
-        if self.setup.objects.iter().filter(|object| object.is_entry).count() > 1 {
-            text = format!("{}.", self.setup.objects[call.receiver].name);
+        match self.setup.objects.iter().filter(|object| object.is_entry).count() {
+            1 if self.setup.objects[call.receiver].is_entry => self.system.show_event(self.id(), call),
+            _ => self.system.show_call(self.id(), call),
         }
-        text += &operation.name;
-        if args.is_empty() { text } else { format!("{text}({})", args.join(", ")) }
     }
 
-    /// In Rust's notation, with `_` for what the model does not know.
     pub fn value(&self, value: &Value, ty: &Type) -> String {
-        let inner = if let Type::Option(item) | Type::List { item, .. } = ty { item } else { &Type::Opaque };
-        match (value, ty) {
-            (Value::Unit, _) => "()".to_owned(),
-            (Value::Bool(value), _) => value.to_string(),
-            (Value::Int(value), _) => value.to_string(),
-            (Value::Str(text), _) => format!("{text:?}"),
-            (Value::Enum(variant), Type::Enum(ty)) => ty.variants[*variant as usize].clone(),
-            (Value::Record(fields), Type::Record(ty)) => {
-                let field =
-                    |(value, (name, ty)): (_, &(String, Type))| format!("{name}: {}", self.value(value, ty));
-                format!(
-                    "{} {{ {} }}",
-                    ty.name,
-                    fields.iter().zip(&ty.fields).map(field).collect::<Vec<_>>().join(", ")
-                )
-            }
-            (Value::Option(None), _) => "None".to_owned(),
-            (Value::Option(Some(content)), _) => format!("Some({})", self.value(content, inner)),
-            (Value::List(items), _) => {
-                format!(
-                    "[{}]",
-                    items.iter().map(|item| self.value(item, inner)).collect::<Vec<_>>().join(", ")
-                )
-            }
-            (Value::Object(object), _) => self.setup.objects[*object].name.clone(),
-            (Value::Unknown | Value::Enum(_) | Value::Record(_), _) => "_".to_owned(),
-        }
+        self.system.show(self.id(), ty, value)
     }
 
     /// The names of an object's active leaf states.
     pub fn leaves(&self, world: &World, object: ObjectId) -> Vec<&'m str> {
-        let Some(chart) = &self.system.classes[self.setup.objects[object].class].chart else {
-            return Vec::new();
-        };
-        let leaves = &world.objects[object.index()].configuration.leaves;
-        leaves.iter().map(|&leaf| chart.states[leaf].name.as_str()).collect()
+        let chart = self.system.classes[self.setup.objects[object].class].chart.as_ref();
+        chart.map(|chart| chart.leaf_names(&world.objects[object.index()].configuration)).unwrap_or_default()
     }
 
     /// The names of every object's active leaf states.
     pub fn states(&self, world: &World) -> Vec<&'m str> {
         (0..world.objects.len()).flat_map(|object| self.leaves(world, ObjectId::new(object))).collect()
+    }
+
+    fn id(&self) -> SetupId {
+        self.system.setups.element_offset(self.setup).map_or(SetupId::SYSTEM, SetupId::new)
     }
 }
 
@@ -81,8 +50,12 @@ pub(super) fn transition(system: &System, chart: &Chart, id: TransitionId) -> St
     if !transition.targets.is_empty() {
         text = format!("{text} -> {}", states(chart, &transition.targets));
     }
-    let events: Vec<_> =
-        transition.events.iter().map(|&event| system.operations[event].name.as_str()).collect();
+    let events: Vec<_> = transition
+        .events
+        .iter()
+        .map(|&event| system.operations[event].name.as_str())
+        .filter(|name| **name != text)
+        .collect();
     if !events.is_empty() {
         text = format!("{text} on {}", events.join(", "));
     }

@@ -1,6 +1,8 @@
 //! Walks over the expressions of a model.
 
-use crate::model::{Class, ClassId, Expr, ExprKind, Interaction, Iteration, Statement, System, VariableId};
+use crate::model::{
+    Class, ClassId, Expr, ExprKind, Interaction, Iteration, Message, Statement, System, VariableId,
+};
 
 /// `expr` and everything inside it.
 pub fn subexpressions(expr: &Expr) -> impl Iterator<Item = &Expr> {
@@ -124,7 +126,17 @@ impl<'m> Text<'m> {
             text.results.extend(&operation.result);
             text.add_interactions(system, &operation.body);
         }
+        for statement in text.statements.clone() {
+            if let Statement::Send(message) = statement {
+                text.add_message(&system.messages[*message]);
+            }
+        }
         text
+    }
+
+    fn add_message(&mut self, message: &'m Message) {
+        self.controls.push(&message.receiver);
+        self.controls.extend(message.args.iter().flatten());
     }
 
     fn of_actors(system: &'m System) -> Self {
@@ -142,10 +154,7 @@ impl<'m> Text<'m> {
     fn add_interactions(&mut self, system: &'m System, body: &'m [Interaction]) {
         for interaction in body {
             match interaction {
-                Interaction::Message(id) => {
-                    self.controls.push(&system.messages[*id].receiver);
-                    self.controls.extend(system.messages[*id].args.iter().flatten());
-                }
+                Interaction::Message(id) => self.add_message(&system.messages[*id]),
                 Interaction::Alternatives(branches) => {
                     for (condition, body) in branches {
                         self.controls.extend(condition);

@@ -9,7 +9,7 @@ use crate::generate::search::{Campaign, Goal, GoalId};
 use crate::generate::statechart::Flat;
 use crate::generate::{GenerateError, Generator, spell};
 use crate::model::step::{Event, Fingerprint};
-use crate::model::{CollaborationId, NodeKind, ObjectId, SetupId, System, UseCaseAction, World};
+use crate::model::{NodeKind, ObjectId, SetupId, System, UseCaseAction, World};
 
 #[derive(Default)]
 struct Combinations {
@@ -78,9 +78,7 @@ fn activities(system: &System) -> Vec<(&str, UseCaseAction)> {
             all.push((name.as_str(), *action));
         }
     }
-    let collaborations =
-        CollaborationId::enumerate(&system.collaborations).filter(|_| system.activities.is_empty());
-    all.extend(collaborations.map(|(id, it)| (it.name.as_str(), UseCaseAction::Collaboration(id))));
+    all.extend(super::designs(system).filter(|_| system.activities.is_empty()));
     all
 }
 

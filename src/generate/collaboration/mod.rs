@@ -1,6 +1,8 @@
 //! The criteria on collaborations. A test may make any calls as a preamble, and then runs a diagram to its end.
 
 mod activities;
+mod merge;
+mod merged;
 mod reading;
 mod scotem;
 mod script;
@@ -21,7 +23,7 @@ use super::search::{Campaign, Goal, GoalId, Observer, Onward, Space};
 use super::trie::{Position, Trie};
 use super::{Criterion, Generator, Plan, Plans, Sample};
 use crate::model::step::Event;
-use crate::model::{CollaborationId, SetupId, UseCaseAction, World};
+use crate::model::{CollaborationId, SetupId, System, UseCaseAction, World};
 
 /// Says which goals a complete run of a script meets.
 trait Tracker<'m>: Send + Sync {
@@ -50,8 +52,10 @@ struct Graphs<'m> {
 }
 
 pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plans<'m> {
-    if criterion == Criterion::StateActivity {
-        return Ok(vec![activities::campaign(generator)?.into()]);
+    match criterion {
+        Criterion::StateActivity => return Ok(vec![activities::campaign(generator)?.into()]),
+        Criterion::Merged => return Ok(vec![merged::plan(generator)?]),
+        _ => {}
     }
     let (system, bounds) = (generator.system, &generator.bounds);
     let detail = if criterion == Criterion::MessagePath { Detail::Messages } else { Detail::Transitions };
@@ -61,11 +65,10 @@ pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plan
         edges: FxHashMap::default(),
         lengths: Vec::new(),
     };
-    let actions =
-        (0..system.collaborations.len()).map(|at| UseCaseAction::Collaboration(CollaborationId::new(at)));
+    let actions = designs(system).map(|(_, action)| action);
     let flows =
         actions.clone().map(|action| graphs.scotem.flow(action, bounds)).collect::<Result<Vec<_>, _>>()?;
-    let named = || system.collaborations.iter().map(|it| it.name.as_str()).zip(&flows);
+    let named = || designs(system).map(|(name, _)| name).zip(&flows);
     let mut goals = Vec::new();
     let mut sample: Option<Sample> = None;
     match criterion {
@@ -77,7 +80,7 @@ pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plan
         Criterion::AllTransition => named().for_each(|(name, flow)| graphs.add_edges(name, flow, &mut goals)),
         Criterion::NPath => {
             named().for_each(|(name, flow)| graphs.add_edges(name, flow, &mut goals));
-            let (edges, share, wanted) = (goals.len(), bounds.max_goals / flows.len(), bounds.paths);
+            let (edges, share, wanted) = (goals.len(), bounds.max_goals / flows.len(), bounds.n_paths);
             let some_paths = |flow: &Flow<'m>| match flow.count() {
                 count if count <= share as u128 => flow.paths(),
                 _ => std::iter::repeat_n((), share)
@@ -100,6 +103,14 @@ pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plan
         sample,
         notes: Vec::new(),
     }])
+}
+
+/// The collaborations by name. Unit tests count among them only where there is nothing else.
+fn designs(system: &System) -> impl Iterator<Item = (&str, UseCaseAction)> + Clone {
+    let has_others = system.collaborations.iter().any(|it| it.unit_test.is_none());
+    let counted = CollaborationId::enumerate(&system.collaborations)
+        .filter(move |(_, it)| it.unit_test.is_none() || !has_others);
+    counted.map(|(id, it)| (it.name.as_str(), UseCaseAction::Collaboration(id)))
 }
 
 /// For each collaboration, the longest run that can be made.

@@ -43,7 +43,8 @@ impl<'m> Reading<'m> {
             let before = passed.len();
             match (event, calls.last_mut()) {
                 (Event::Called { message, receiver, operation }, _) => {
-                    let is_sent = is_shown && (calls.is_empty() || scotem.detail != Detail::Behaviours);
+                    let is_sent = calls.is_empty()
+                        || is_shown && message.is_some_and(|id| scotem.messages.contains(&id));
                     let callee = Callee {
                         message: message.filter(|_| scotem.detail != Detail::Behaviours),
                         operation,

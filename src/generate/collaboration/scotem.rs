@@ -57,6 +57,8 @@ pub struct Scotem<'m> {
     pub(super) detail: Detail,
     pub(super) conditions: FxHashSet<Site<'m>>,
     pub(super) loops: FxHashSet<Site<'m>>,
+    /// The messages that diagrams show. Those that only an action sends are no part of a path.
+    pub(super) messages: FxHashSet<MessageId>,
     /// The calls being unfolded.
     open: Vec<OperationId>,
     calls_left: usize,
@@ -67,8 +69,8 @@ const MAX_CALLS: usize = 100_000;
 
 impl<'m> Scotem<'m> {
     pub fn new(system: &'m System, detail: Detail) -> Self {
-        let (conditions, loops) = Default::default();
-        Self { system, detail, conditions, loops, open: Vec::new(), calls_left: 0 }
+        let (conditions, loops, messages) = Default::default();
+        Self { system, detail, conditions, loops, messages, open: Vec::new(), calls_left: 0 }
     }
 
     pub fn flow(&mut self, action: UseCaseAction, bounds: &Bounds) -> Result<Flow<'m>, GenerateError> {
@@ -181,6 +183,7 @@ impl<'m> Scotem<'m> {
     /// A call inside itself is only sent, and not unfolded again.
     fn call(&mut self, callee: Callee) -> Flow<'m> {
         let (operation, is_outer) = (&self.system.operations[callee.operation], self.open.is_empty());
+        self.messages.extend(callee.message);
         let sent = Flow::Token(Token::Sent(callee));
         self.calls_left = self.calls_left.saturating_sub(1);
         if self.open.contains(&callee.operation) || self.calls_left == 0 {
@@ -295,10 +298,8 @@ pub(super) fn branches(expr: &Expr) -> Vec<&Expr> {
 
 fn rounds(over: &Iteration) -> Option<i128> {
     match over {
-        Iteration::Range { start, end } => match (&start.kind, &end.kind) {
-            (ExprKind::Constant(Value::Int(start)), ExprKind::Constant(Value::Int(end))) => {
-                end.checked_sub(*start)
-            }
+        Iteration::Range { start, end } => match (start.constant()?, end.constant()?) {
+            (Value::Int(start), Value::Int(end)) => end.checked_sub(start),
             _ => None,
         },
         Iteration::List(list) => match &list.kind {

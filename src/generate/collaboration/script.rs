@@ -43,6 +43,8 @@ enum Instruction<'m> {
     /// Goes on if the condition holds, and else jumps.
     Test(&'m Expr, usize),
     Jump(usize),
+    /// Empties the frame.
+    Forget,
     Enter(&'m Iteration),
     /// Takes the next item, or else jumps.
     Next(Local, Site<'m>, usize),
@@ -61,6 +63,18 @@ impl<'m> Script<'m> {
             }
         }
         script
+    }
+
+    /// Messages of several collaborations, each with its collaboration, in whose frame alone it makes sense.
+    pub fn of_messages(messages: impl Iterator<Item = (usize, MessageId)>) -> Self {
+        let (mut code, mut current) = (Vec::new(), None);
+        for (collaboration, message) in messages {
+            code.extend(
+                (current.replace(collaboration) != Some(collaboration)).then_some(Instruction::Forget),
+            );
+            code.push(Instruction::Send(message));
+        }
+        Self { code, allows_refusal: false }
     }
 
     /// The steps that can come next, from `cursor` or else from the script's beginning.
@@ -169,6 +183,9 @@ impl<'m> Script<'m> {
             match self.code.get(cursor.at) {
                 None => stops.push((events, None)),
                 Some(Instruction::Send(_) | Instruction::Call(..)) => stops.push((events, Some(cursor))),
+                Some(Instruction::Forget) => {
+                    pending.push((events, Cursor { at: cursor.at + 1, ..Cursor::default() }))
+                }
                 Some(&Instruction::Jump(at)) => pending.push((events, Cursor { at, ..cursor })),
                 Some(&Instruction::Test(condition, otherwise)) => {
                     let known =

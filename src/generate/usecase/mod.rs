@@ -12,7 +12,7 @@ use super::collaboration::{Detail, Scotem, Script};
 use super::data::Rng;
 use super::search::{Campaign, Goal, GoalId};
 use super::trie::{Position, Trie};
-use super::{Count, Criterion, GenerateError, Generator, Plan, Plans, Sample, spell};
+use super::{Count, Criterion, GenerateError, Generator, Plan, Plans, Sample};
 use crate::model::step::Site;
 use crate::model::{Activity, NodeId, NodeKind, SetupId, UseCaseAction};
 use runs::{Runs, Scenarios};
@@ -95,18 +95,32 @@ fn use_case(activity: &Activity, node: NodeId) -> Option<(&str, UseCaseAction)> 
     }
 }
 
-/// Named by its use cases, or as a scenario by the conditions on its way.
+/// Named by its use cases, or as a scenario by the flows that it takes.
 fn sequence_goal<'m>(map: &Map<'m>, sequence: &Sequence, criterion: Criterion) -> Goal<'m> {
-    let conditions = sequence.arrows.iter().filter_map(|&arrow| map.arrow(arrow).condition.as_ref());
-    let names = sequence.use_cases.iter().filter_map(|&(node, _)| Some(use_case(map.activity, node)?.0));
-    let mut name = format!("{}: {}", map.activity.name, names.collect::<Vec<_>>().join(" -> "));
-    if criterion == Criterion::Scenario {
-        conditions.clone().for_each(|condition| name += &format!(" {}", spell::condition(condition, true)));
+    let (activity, arrows) = (map.activity, sequence.arrows.iter().map(|&arrow| map.arrow(arrow)));
+    let names = sequence.use_cases.iter().filter_map(|&(node, _)| Some(use_case(activity, node)?.0));
+    let mut name = names.collect::<Vec<_>>().join(" -> ");
+    let labels: Vec<_> = arrows.filter_map(|arrow| arrow.label.as_deref()).collect();
+    if criterion == Criterion::Scenario && (activity.use_case.is_some() || !labels.is_empty()) {
+        let first = if activity.use_case.is_some() { "basic flow" } else { &name };
+        name = labels.iter().fold(first.to_owned(), |name, label| format!("{name}, {label}"));
+    }
+    let mut conditions = Vec::new();
+    for &(source, at) in &sequence.arrows {
+        match &activity.nodes[source].arrows[at].condition {
+            Some(condition) => conditions.push((Site(condition), true)),
+            None => conditions.extend(
+                activity.nodes[source]
+                    .arrows
+                    .iter()
+                    .filter_map(|it| Some((Site(it.condition.as_ref()?), false))),
+            ),
+        }
     }
     Goal {
-        conditions: conditions.map(|condition| (Site(condition), true)).collect(),
+        conditions,
         arrows: sequence.arrows[..].into(),
-        ..Goal::named(name)
+        ..Goal::named(format!("{}: {name}", activity.name))
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Map<'m> {
     pub loops: Vec<Loop>,
     /// Whether a decision must go the same way each time.
     pub holds_choices: bool,
+    /// The variables that one use case hands on and another needs.
+    handed: Vec<&'m String>,
 }
 
 pub struct Loop {
@@ -43,6 +45,8 @@ pub struct Walk {
     /// The loop that is past the rounds that are told apart.
     beyond: Option<usize>,
     held: Vec<ArrowId>,
+    /// The variables that use cases have handed on, by their position in `Map::handed`, sorted.
+    provided: Vec<usize>,
 }
 
 /// The way to the next use case, or to the end.
@@ -97,7 +101,10 @@ impl<'m> Map<'m> {
             node.arrows.iter().for_each(|arrow| sources[arrow.target.index()].push(id));
         }
         loops.iter_mut().for_each(|found| found.measure(activity, &sources));
-        Self { activity, loops, holds_choices: false }
+        let variables = || activity.nodes.iter().map(|node| &node.variables);
+        let outputs = variables().flat_map(|it| it.outputs.iter().filter(|&name| !it.inputs.contains(name)));
+        let handed = outputs.filter(|&name| variables().any(|it| it.inputs.contains(name))).collect();
+        Self { activity, loops, holds_choices: false, handed }
     }
 
     /// Keeps each loop to its fewest rounds and one more.
@@ -117,6 +124,7 @@ impl<'m> Map<'m> {
             repeats: vec![0; self.loops.len()],
             beyond: None,
             held: Vec::new(),
+            provided: Vec::new(),
         }
     }
 
@@ -172,7 +180,7 @@ impl<'m> Map<'m> {
         walk.forks.last_mut().and_then(Vec::pop).into_iter().collect()
     }
 
-    /// `None` if a loop's range or a held choice forbids it.
+    /// `None` if a loop's range, a held choice or a variable that nothing has handed on forbids it.
     fn take(&self, way: ArrowId, mut leg: Leg, may_go_beyond: bool) -> Option<Leg> {
         let (walk, target) = (&mut leg.walk, self.arrow(way).target);
         let (mut is_told, mut is_choice) = (!walk.is_beyond(), self.activity.nodes[way.0].arrows.len() > 1);
@@ -202,6 +210,17 @@ impl<'m> Map<'m> {
                 Err(at) => walk.held.insert(at, way),
             }
         }
+        let (variables, known) =
+            (&self.activity.nodes[target].variables, |name| self.handed.iter().position(|&it| it == name));
+        variables
+            .inputs
+            .iter()
+            .filter_map(known)
+            .all(|needed| walk.provided.contains(&needed))
+            .then_some(())?;
+        walk.provided.extend(variables.outputs.iter().filter_map(known));
+        walk.provided.sort_unstable();
+        walk.provided.dedup();
         walk.at = target;
         leg.arrows.extend(is_told.then_some(way));
         Some(leg)
