@@ -32,6 +32,20 @@ macro_rules! id {
             }
         }
 
+                impl std::ops::Index<$name> for [$item] {
+            type Output = $item;
+
+            fn index(&self, id: $name) -> &$item {
+                &self[id.index()]
+            }
+        }
+
+        impl std::ops::IndexMut<$name> for [$item] {
+            fn index_mut(&mut self, id: $name) -> &mut $item {
+                &mut self[id.index()]
+            }
+        }
+
         impl std::ops::IndexMut<$name> for Vec<$item> {
             fn index_mut(&mut self, id: $name) -> &mut $item {
                 &mut self[id.index()]

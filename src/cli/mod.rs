@@ -1,8 +1,10 @@
 //! The command line: arguments, progress and exit codes.
 
+mod check;
 mod generate;
 mod report;
 mod show;
+mod simulate;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -24,6 +26,10 @@ struct Cli {
 enum Command {
     /// Write a suite of tests from a model
     Generate(generate::Args),
+    /// Read models or subjects, report every mistake, and print what was understood
+    Check(check::Args),
+    /// Step a state chart
+    Simulate(simulate::Args),
     /// Analyse stored runs again, merging shards
     Report(report::Args),
     /// Show a mutant's diff, verdict and shortest detecting test
@@ -45,6 +51,8 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Generate(args) => generate::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Simulate(args) => simulate::run(args),
         Command::Report(args) => report::run(args),
         Command::Show(args) => show::run(args),
     }

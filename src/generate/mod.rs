@@ -15,7 +15,7 @@ mod search;
 mod spell;
 mod statechart;
 mod suite;
-mod syntax;
+pub(crate) mod syntax;
 mod trie;
 mod usecase;
 

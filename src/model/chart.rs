@@ -170,6 +170,11 @@ impl Chart {
         self.lineage(inner).find(|&state| state <= outer) == Some(outer)
     }
 
+    /// The child of `outer` that is `inner` or holds it.
+    pub fn child_towards(&self, outer: StateId, inner: StateId) -> Option<StateId> {
+        self.lineage(inner).find(|&state| self.states[state].parent == Some(outer))
+    }
+
     /// The children of `state` that can be active.
     pub fn substates(&self, state: StateId) -> impl Iterator<Item = StateId> + Clone {
         self.states[state].children.iter().copied().filter(|&child| !self.states[child].kind.is_pseudo())

@@ -44,6 +44,8 @@ pub struct Class {
 pub struct Variable {
     pub name: String,
     pub ty: Type,
+    /// Whether the model says what it holds at first. If not, that is its type's default.
+    pub has_start: bool,
     pub span: Span,
 }
 
@@ -85,7 +87,12 @@ pub enum OperationKind {
     Unlabelled,
     /// Starts its receiver afresh.
     Create,
+    /// Its receiver's chart takes no more events.
     Destroy,
+    /// Puts an asynchronous message for that operation in its receiver's queue. Only the model calls it.
+    Posting(OperationId),
+    /// Takes the oldest message from its receiver's queue, and calls that operation.
+    Delivery,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +143,7 @@ pub struct Message {
     pub args: Vec<Option<Expr>>,
     /// Where the sender keeps the reply.
     pub reply: Option<Local>,
-    /// Whether it waits in a queue, so that delivering it is a step of its own.
+    /// Whether it waits in a queue, so that its operation is a `Posting` and delivering it is a step.
     pub is_asynchronous: bool,
 }
 

@@ -25,6 +25,8 @@ pub struct Declarations {
     pub queries: FxHashMap<OperationId, Text>,
     /// The classes whose variables the model lists.
     pub declared: FxHashSet<ClassId>,
+    /// Whether the class diagrams give only structure, so that no text can be expected to keep to them.
+    pub is_outline: bool,
     /// The classes that name an object of the whole system, and so make no sense alone.
     pub reaching_out: FxHashSet<ClassId>,
     /// What has no written type, and so takes one from its use.
@@ -70,6 +72,7 @@ impl Declarations {
         variables.push(Variable {
             name: name.to_owned(),
             ty: ty.unwrap_or(Type::Opaque),
+            has_start: false,
             span: span.clone(),
         });
         id

@@ -64,7 +64,11 @@ impl Scope {
     }
 
     pub fn of_class(declarations: &Declarations, class: ClassId) -> Self {
-        Self { class: Some(class), is_strict: declarations.declared.contains(&class), ..Self::default() }
+        Self {
+            class: Some(class),
+            is_strict: declarations.declared.contains(&class) && !declarations.is_outline,
+            ..Self::default()
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<&Typed> {

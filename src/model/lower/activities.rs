@@ -27,7 +27,7 @@ impl Lowering {
             (place.kind == PlaceKind::Action).then(|| place.text.clone().unwrap_or_else(|| unnamed.clone()))
         };
         let found: Vec<_> = drawn.places.iter().map(|place| self.action(&text(place)?)).collect();
-        let is_strict = !self.closed.is_empty() && found.iter().any(Option::is_some);
+        let is_strict = self.is_strict() && found.iter().any(Option::is_some);
         let mut scope = Scope { is_strict, ..Scope::default() };
         let node = |kind, variables, span: &_| Node {
             kind,

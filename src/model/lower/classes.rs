@@ -167,6 +167,7 @@ impl Lowering {
             if let Some((value, ty)) = self.known.report(value) {
                 self.known.infer(Untyped::Variable(class, id), &ty);
                 self.initial.insert((class, id), value);
+                self.known.system.classes[class].variables[id].has_start = true;
             }
         }
         // As in Rust, a field that is no reference holds a part.

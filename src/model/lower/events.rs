@@ -118,7 +118,7 @@ impl Lowering {
             .iter()
             .flat_map(|edge| &edge.label.actions)
             .chain(draft.behaviours.iter().flatten().flatten());
-        let raised: Vec<_> = texts.flat_map(|text| raised_names(text)).collect();
+        let raised: Vec<_> = texts.flat_map(raised_names).collect();
         for (at, edge) in edges.into_iter().enumerate() {
             let Some(source) = ids[edge.source.index()] else { continue };
             let placed = |ends: &[crate::model::diagram::VertexId]| {
@@ -139,8 +139,7 @@ impl Lowering {
         }
         // An event that the chart raises is its own affair, unless a class diagram lists it.
         for id in raised.iter().filter_map(|name| self.known.operation(class, name)).collect::<Vec<_>>() {
-            self.known.system.operations[id].is_public &=
-                self.signatures.iter().any(|(listed, _)| *listed == id);
+            self.known.system.operations[id].is_public &= self.is_listed(id);
         }
         Ok(draft)
     }
@@ -214,7 +213,7 @@ impl Lowering {
         }
         let written = as_call(event)
             .map(|(name, list)| (name, list.map(|list| Attribute::parse_list(&event.slice(list)))));
-        let is_listed = |lowering: &Self, id| lowering.signatures.iter().any(|(listed, _)| *listed == id);
+
         let is_parameter = |it: &Attribute| {
             is_identifier(&it.name)
                 && it.value.is_none()
@@ -224,7 +223,7 @@ impl Lowering {
         let (name, list) = match written {
             Some((name, Some(list)))
                 if list.iter().all(is_parameter)
-                    || self.operation(class, name).is_some_and(|id| is_listed(self, id)) =>
+                    || self.operation(class, name).is_some_and(|id| self.is_listed(id)) =>
             {
                 (name, Some(list))
             }
@@ -233,18 +232,12 @@ impl Lowering {
         };
         let found = self.operation(class, name);
         if found.is_none() && self.closed.contains(&class) && raised.iter().all(|raised| **raised != *name) {
-            let error = self.known.no_operation(class, name, &event.place(0..name.len().min(event.len())));
-            if is_identifier(name) {
-                return Err(error);
-            }
-            self.known
-                .diagnostics
-                .push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error });
+            self.unlisted(class, name, &event.place(0..name.len().min(event.len())))?;
         }
         let id = found.unwrap_or_else(|| self.known.add_operation(class, name, &event.span));
         self.known.system.operations[id].is_event = true;
         let Some(list) = list.filter(|list| !list.is_empty()) else { return Ok(id) };
-        if is_listed(self, id) {
+        if self.is_listed(id) {
             self.known.system.operations[id].check_arity(list.len(), &event.span)?;
         }
         for (at, parameter) in list.iter().enumerate() {

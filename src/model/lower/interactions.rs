@@ -66,7 +66,7 @@ enum What<'s> {
 
 impl Lowering {
     pub(super) fn lower_sequence(&mut self, sequence: &Sequence) {
-        let is_strict = !self.closed.is_empty();
+        let is_strict = self.is_strict();
         let mut body = Body::new(sequence, Scope { is_strict, ..Scope::default() }, String::new());
         let items: Vec<_> = sequence.outer.iter().map(|&at| Item::call(sequence, at, &Vec::new())).collect();
         let interactions = self.interactions(&mut body, &items);
@@ -448,7 +448,7 @@ impl Lowering {
                     let operation = &self.known.system.operations[id];
                     let message =
                         format!("this disagrees with {} about what `{}` does", first.span, operation.name);
-                    let severity = if self.known.declared.contains(&operation.class) {
+                    let severity = if Scope::of_class(&self.known, operation.class).is_strict {
                         crate::diagnostic::Severity::Error
                     } else {
                         crate::diagnostic::Severity::Warning

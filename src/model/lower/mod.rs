@@ -12,16 +12,18 @@ mod nesting;
 mod objects;
 mod participants;
 mod pseudostates;
+mod queues;
 mod shape;
 mod transitions;
 mod usecases;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::diagram::{Content, Model, Signature, Text, folded};
+use super::diagram::{Content, Model, Signature, Text, folded, is_identifier};
 use super::language::{Declarations, Scope};
 use super::{ClassId, OperationId, System, Value, VariableId};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::Span;
 
 /// Each round passes on what it learns by at least one step, so only a very long chain of untyped names needs more.
 const MAX_ROUNDS: usize = 200;
@@ -30,6 +32,7 @@ pub fn lower(model: &Model) -> (System, Vec<Diagnostic>) {
     let mut lowering = Lowering::default();
     lowering.declare_classes(model);
     let charts = lowering.declare_charts(model);
+    lowering.known.is_outline = !lowering.has_behaviour(&charts);
     lowering.declare_objects(model);
     let sequences = lowering.nest_sequences(model);
     let declared = std::mem::take(&mut lowering.known.diagnostics);
@@ -50,13 +53,15 @@ pub fn lower(model: &Model) -> (System, Vec<Diagnostic>) {
         }
         known.may_assume |= !known.has_changed;
     }
+    lowering.note_inferred_variables();
+    lowering.lower_queues();
     for diagram in &model.diagrams {
         if let Content::Activity(activity) = &diagram.content {
             lowering.lower_activity(diagram, activity, diagram.title(), None);
         }
     }
     lowering.lower_use_cases(model);
-    lowering.note_inferred_variables();
+
     lowering.finish_setups();
     let Declarations { system, diagnostics, .. } = lowering.known;
     (system, [declared, lowering.lasting, diagnostics].concat())
@@ -75,6 +80,7 @@ struct Lowering {
     /// The variables that hold parts, with how many each starts with.
     parts: FxHashMap<(ClassId, VariableId), usize>,
     initial: FxHashMap<(ClassId, VariableId), Value>,
+    /// The operations that a class diagram or a `declare` note lists, in the order of their ids.
     signatures: Vec<(OperationId, Signature)>,
     /// For an operation that only sketches show, one operation for each way in which it is drawn.
     drawn: FxHashMap<(ClassId, String, String), OperationId>,
@@ -87,6 +93,36 @@ struct Lowering {
 }
 
 impl Lowering {
+    /// Whether a declared class has a chart, a first value, an expression or a contract, or is an entry.
+    fn has_behaviour(&self, charts: &[events::Draft]) -> bool {
+        let is_specified = |it: &Signature| {
+            it.result.is_some() || !it.conditions.pre.is_empty() || !it.conditions.post.is_empty()
+        };
+        charts.iter().any(|chart| self.known.declared.contains(&chart.class))
+            || self.signatures.iter().any(|(_, signature)| is_specified(signature))
+            || !self.initial.is_empty()
+            || !self.entries.is_empty()
+    }
+
+    /// Whether what actors send and activities name must be in the class diagrams.
+    fn is_strict(&self) -> bool {
+        !self.closed.is_empty() && !self.known.is_outline
+    }
+
+    fn is_listed(&self, operation: OperationId) -> bool {
+        self.signatures.binary_search_by_key(&operation, |(id, _)| *id).is_ok()
+    }
+
+    /// Fails for a name that a class's list lacks, unless it is prose or the list is only an outline.
+    fn unlisted(&mut self, class: ClassId, name: &str, span: &Span) -> Result<(), Diagnostic> {
+        let error = self.known.no_operation(class, name, span);
+        if is_identifier(name) && (!self.known.is_outline || error.label.is_some()) {
+            return Err(error);
+        }
+        self.known.diagnostics.push(Diagnostic { severity: Severity::Warning, ..error });
+        Ok(())
+    }
+
     fn start_round(&mut self) {
         self.definitions.clear();
         let known = &mut self.known;
@@ -124,7 +160,7 @@ impl Lowering {
         self.class(name).unwrap_or_else(|| self.new_class(&name.words(), &name.span))
     }
 
-    fn new_class(&mut self, name: &str, span: &crate::source::Span) -> ClassId {
+    fn new_class(&mut self, name: &str, span: &Span) -> ClassId {
         let class = self.known.add_class(name, span);
         self.classes.entry(folded(name)).or_insert(class);
         class

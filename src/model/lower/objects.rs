@@ -312,6 +312,7 @@ impl Lowering {
                             &mut self.known.system.setups[SetupId::SYSTEM].objects[drawn.made[&at]].initial;
                         initial.resize(initial.len().max(variable.index() + 1), Value::Unknown);
                         initial[variable.index()] = value;
+                        self.known.system.classes[class].variables[variable].has_start = true;
                     }
                     Err(error) if is_declared && ty != Type::Opaque => self.known.diagnostics.push(error),
                     Err(_) => {
@@ -327,7 +328,7 @@ impl Lowering {
     }
 
     /// A link that nothing fills leads to an owner of that class, or else to the only such object.
-    fn fill_links(&self, objects: &mut Vec<Object>) {
+    fn fill_links(&self, objects: &mut [Object]) {
         for id in (0..objects.len()).map(ObjectId::new) {
             let variables = &self.known.system.classes[objects[id].class].variables;
             objects[id].initial.resize(variables.len(), Value::Unknown);
@@ -344,7 +345,7 @@ impl Lowering {
         }
     }
 
-    fn fill_defaults(&self, objects: &mut Vec<Object>) {
+    fn fill_defaults(&self, objects: &mut [Object]) {
         self.fill_links(objects);
         for object in objects {
             for (value, variable) in
@@ -371,7 +372,7 @@ fn attach(slot: &mut Value, ty: &Type, object: ObjectId) {
 }
 
 /// Parts that share a name are told apart by their owners': `n1.log` and `n2.log`.
-fn qualify_names(objects: &mut Vec<Object>) {
+fn qualify_names(objects: &mut [Object]) {
     let mut counts = FxHashMap::<String, usize>::default();
     objects.iter().for_each(|object| *counts.entry(object.name.clone()).or_default() += 1);
     for id in (0..objects.len()).map(ObjectId::new) {

@@ -91,9 +91,8 @@ impl Lowering {
             CallKind::Destroy => OperationKind::Destroy,
             _ => OperationKind::Call,
         };
-        let is_declared = |id: &OperationId| {
-            self.known.system.operations[*id].is_event || self.signatures.iter().any(|(it, _)| it == id)
-        };
+        let is_declared =
+            |id: &OperationId| self.known.system.operations[*id].is_event || self.is_listed(*id);
         if let Some(id) = self.operation(class, &name).filter(is_declared) {
             let operation = &mut self.known.system.operations[id];
             operation.kind = if operation.is_event { operation.kind } else { kind };
@@ -104,11 +103,7 @@ impl Lowering {
             return Ok(id);
         }
         if self.closed.contains(&class) && kind == OperationKind::Call {
-            let error = self.known.no_operation(class, &name, &label.name.span);
-            if is_identifier(&name) {
-                return Err(error);
-            }
-            self.known.diagnostics.push(Diagnostic { severity: Severity::Warning, ..error });
+            self.unlisted(class, &name, &label.name.span)?;
         }
         let count = label.arguments.as_ref().map_or(0, Vec::len);
         let key = (class, name, format!("{kind:?} {count} {}", shape()));

@@ -79,7 +79,7 @@ impl Configuration {
         // An exit point is left on the way out of its state, and is nothing to come back to.
         states.retain(|&leaf| !chart.states[leaf].kind.is_pseudo());
         if chart.states[history].kind == StateKind::ShallowHistory {
-            let child = |leaf| chart.lineage(leaf).find(|&state| chart.states[state].parent == Some(parent));
+            let child = |leaf| chart.child_towards(parent, leaf);
             states = states.into_iter().filter_map(child).collect();
             states.dedup();
         }

@@ -103,8 +103,7 @@ impl<'a, H: Host> Run<'a, H> {
     /// Enters what lies below the active state `id`.
     fn descend(&mut self, id: StateId, targets: &[StateId]) -> Result<(), H::Error> {
         let chart = self.chart;
-        let child_towards =
-            |&target: &StateId| chart.lineage(target).find(|&state| chart.states[state].parent == Some(id));
+        let child_towards = |&target: &StateId| chart.child_towards(id, target);
         let is_history = |&child: &StateId| chart.states[child].kind.is_history();
         if let Some(history) = targets.iter().filter_map(child_towards).find(is_history) {
             let mut restored = self.restore(history)?;

@@ -3,7 +3,9 @@
 use super::{Cause, Datum, Event, Run, Site, Stuck};
 use crate::model::eval::Frame;
 use crate::model::machine::{MAX_MICROSTEPS, Selection};
-use crate::model::{Interaction, Iteration, MessageId, ObjectId, Operation, OperationId, Type, Value};
+use crate::model::{
+    Interaction, Iteration, MessageId, ObjectId, Operation, OperationId, OperationKind, Type, Value,
+};
 use crate::source::Span;
 
 /// How deep messages may nest. It keeps a recursive model within a thread's stack.
@@ -29,6 +31,16 @@ impl<'m> Run<'m> {
         {
             return Err(Stuck::new(Cause::Precondition, &precondition.span));
         }
+        if (operation.is_event || operation.kind == OperationKind::Create) && self.moving.contains(&receiver)
+        {
+            return Err(Stuck::new(
+                Cause::Reentered,
+                message.map_or(&operation.span, |id| &self.stepper.system.messages[id].span),
+            ));
+        }
+        if operation.kind == OperationKind::Create {
+            self.create(receiver)?;
+        }
         for (slot, before) in &operation.snapshots {
             // It may be meant only for a branch that this call does not take.
             let value = self.scope(&mut frame).eval(before).unwrap_or_default();
@@ -52,6 +64,9 @@ impl<'m> Run<'m> {
             (None, None) => Datum::default(),
         };
         self.admit(&mut result, &operation.returns, &operation.span)?;
+        if operation.kind == OperationKind::Destroy {
+            self.state_mut(receiver).configuration = Default::default();
+        }
         self.trace.push(Event::Returned);
         Ok((Some(result), frame))
     }

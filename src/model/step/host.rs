@@ -61,12 +61,17 @@ impl<'m> Run<'m> {
         effects: Effects<'m>,
         frame: &mut Frame<'m>,
     ) -> Result<Option<Datum<'m>>, Stuck<'m>> {
-        let Some(chart) = self.stepper.chart(object) else { return Ok(effects.result) };
+        // A chart that is moving sees the changes when it goes on.
+        let Some(chart) = self.stepper.chart(object).filter(|_| !self.moving.contains(&object)) else {
+            return Ok(effects.result);
+        };
+        self.moving.push(object);
         let mut configuration = self.world.objects[object.index()].configuration.clone();
         let mut host = ChartHost::new(self, object, chart, frame);
         (host.result, host.queue) = (effects.result, effects.raised.into());
         machine::fire(chart, &mut configuration, selection, &mut host).map_err(|halt| halt.stuck(chart))?;
         let result = host.result;
+        self.moving.pop();
         if configuration != self.world.objects[object.index()].configuration {
             self.state_mut(object).configuration = configuration;
         }

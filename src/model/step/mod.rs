@@ -52,6 +52,9 @@ pub enum Cause {
     Undefined,
     Precondition,
     NoWayOut,
+    /// An action set off an event for its own chart, which was still moving.
+    Reentered,
+
     Endless,
 }
 
@@ -62,6 +65,8 @@ pub struct Run<'m> {
     pub trace: Vec<Event<'m>>,
     pub symbols: Symbols,
     depth: usize,
+    /// The objects whose charts are in the middle of a step.
+    moving: Vec<ObjectId>,
     /// Messages sent and rounds of loops so far.
     work: usize,
 }
@@ -102,7 +107,7 @@ impl<'m> Stepper<'m> {
     /// For callers that follow inputs through a step, or evaluate expressions between steps.
     pub fn run(&self, world: &World) -> Run<'m> {
         let (world, symbols) = (world.clone(), Symbols::default());
-        Run { stepper: *self, world, trace: Vec::new(), symbols, depth: 0, work: 0 }
+        Run { stepper: *self, world, trace: Vec::new(), symbols, depth: 0, moving: Vec::new(), work: 0 }
     }
 }
 
@@ -113,6 +118,20 @@ impl<'m> Run<'m> {
 
     pub fn outcome(self, reply: Reply, frame: &Frame) -> Outcome<'m> {
         Outcome { reply, after: self.world, trace: self.trace, frame: frame.values() }
+    }
+
+    /// Starts an object and its parts afresh.
+    fn create(&mut self, whole: ObjectId) -> Result<(), Stuck<'m>> {
+        let objects = &self.stepper.setup.objects;
+        for (part, _) in
+            ObjectId::enumerate(objects).filter(|(_, it)| it.owner.is_some_and(|(owner, _)| owner == whole))
+        {
+            self.create(part)?;
+        }
+        self.symbols.stored.retain(|&(owner, _), _| owner != whole);
+        *self.state_mut(whole) =
+            ObjectState { configuration: Default::default(), variables: objects[whole].initial.clone() };
+        self.start_chart(whole)
     }
 
     fn state_mut(&mut self, object: ObjectId) -> &mut ObjectState {
@@ -147,6 +166,7 @@ impl fmt::Display for Cause {
             Self::Undefined => f.write_str("an expression has no value"),
             Self::Precondition => f.write_str("a precondition does not hold"),
             Self::NoWayOut => f.write_str("no transition out of a pseudostate is enabled"),
+            Self::Reentered => f.write_str("an object gets an event while its chart is still moving"),
             Self::Endless => write!(f, "the step does not come to rest within {MAX_MICROSTEPS} moves"),
         }
     }

@@ -57,6 +57,9 @@ impl Item {
 pub fn meaningful(lines: &[Text], reading: &mut Reading) -> (Option<Text>, Vec<Item>) {
     let (mut title, mut items, mut rest) = (None, Vec::with_capacity(lines.len()), lines);
     let mut in_class_body = false;
+    let has_actions = lines
+        .iter()
+        .any(|line| line.eq_ignore_ascii_case("start") || line.starts_with(':') && line.ends_with(';'));
     while let Some((line, after)) = rest.split_first() {
         rest = after;
         let mut block = |closer: &str, ends: &dyn Fn(&str) -> bool| {
@@ -104,7 +107,10 @@ pub fn meaningful(lines: &[Text], reading: &mut Reading) -> (Option<Text>, Vec<I
             if line.ends_with('{') || rest.first().is_some_and(|next| &**next == "{") {
                 rest = after_braces(line, rest);
             }
-        } else if action_text(line).is_some_and(|text| action_end(text).is_none()) {
+        } else if action_text(line)
+            .or(line.strip_prefix(':').filter(|_| has_actions))
+            .is_some_and(|text| action_end(text).is_none())
+        {
             let (middle, last) = block(";", &|line| action_end(line).is_some());
             let joined: Vec<&str> =
                 [line].into_iter().chain(middle).chain(last).map(|line| &**line).collect();
