@@ -1,0 +1,96 @@
+//! A job's progress and results, in memory that outlives the child that writes them.
+
+use crate::protocol::{Note, Outcome, Recording, Writer};
+use crate::sys;
+
+/// Address space only: a page is taken when it is first written.
+const MAX_TASKS: usize = 1 << 24;
+const MAX_NOTES: usize = 1 << 31;
+
+#[repr(C)]
+pub struct Journal {
+    /// The task that is running, or is the next to.
+    pub task: usize,
+    /// The step that a generated test has got to.
+    pub step: u32,
+    /// The step at which the task before ended.
+    pub last_step: u32,
+    /// Set while private state is read. Whatever goes wrong then, only the `trace` oracle sees.
+    pub is_prying: bool,
+    /// Whether this task has already died while prying.
+    pub died_prying: bool,
+    /// Set by a child that exits of its own will, between tasks.
+    pub has_retired: bool,
+    notes_end: usize,
+    entries: [Entry; MAX_TASKS],
+    notes: [u8; MAX_NOTES],
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub outcome: Outcome,
+    pub micros: u64,
+    notes_end: usize,
+}
+
+static mut JOURNAL: *mut Journal = std::ptr::null_mut();
+
+pub(crate) fn create() {
+    let flags = sys::MAP_SHARED | sys::MAP_ANONYMOUS_UNRESERVED;
+    // SAFETY: the server is single-threaded, and all zeros is a value of every field.
+    unsafe {
+        JOURNAL = sys::mmap(std::ptr::null_mut(), size_of::<Journal>(), sys::READ_WRITE, flags, -1, 0).cast();
+        assert!(JOURNAL as isize != -1, "cannot map shared memory");
+    }
+}
+
+pub(crate) fn journal() -> &'static mut Journal {
+    // SAFETY: `create` comes first. The server writes only while no child lives, and a child only from the
+    // thread that runs its tests.
+    unsafe { &mut *JOURNAL }
+}
+
+impl Journal {
+    pub fn reset(&mut self) {
+        (self.task, self.notes_end, self.died_prying) = (0, 0, false);
+    }
+
+    pub fn note(&mut self, notes: &Writer) {
+        self.notes[self.notes_end..][..notes.0.len()].copy_from_slice(&notes.0);
+        self.notes_end += notes.0.len();
+    }
+
+    pub fn note_message(&mut self, message: &str) {
+        let mut notes = Writer(vec![Note::Message as u8]);
+        notes.bytes(message.as_bytes());
+        self.note(&notes);
+    }
+
+    /// Drops what the running task has noted, so that it can start again.
+    pub fn rewind(&mut self) {
+        self.notes_end = self.previous().map_or(0, |entry| entry.notes_end);
+    }
+
+    pub fn finish(&mut self, outcome: Outcome, micros: u64) {
+        self.entries[self.task] = Entry { outcome, micros, notes_end: self.notes_end };
+        (self.last_step, self.died_prying) = (self.step, false);
+        self.task += 1;
+    }
+
+    pub fn previous(&self) -> Option<&Entry> {
+        self.finished().last()
+    }
+
+    pub fn finished(&self) -> &[Entry] {
+        &self.entries[..self.task]
+    }
+
+    pub fn write_recordings(&self, peak_memory: u64, out: &mut Writer) {
+        let mut start = 0;
+        for &Entry { outcome, micros, notes_end } in self.finished() {
+            let notes = self.notes[start..notes_end].to_vec();
+            Recording { outcome, micros, peak_memory, notes }.write(out);
+            start = notes_end;
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Takes jobs from the harness and runs them in forked children, so that it never runs subject code itself.
+
+use std::any::Any;
+use std::fs::File;
+use std::os::fd::FromRawFd;
+use std::time::Instant;
+
+use crate::journal::{self, journal};
+use crate::protocol::{self, Job, Mode, Outcome, Reader, Task, Writer};
+use crate::purity::{self, Image};
+use crate::switch::{self, board};
+use crate::sys;
+use crate::watch::{self, Ending};
+
+/// The tests that one program can run.
+pub trait Tests {
+    /// Called once in the server, before its first child. It must leave no thread running.
+    fn prepare(&mut self, _: &Job) {}
+
+    /// Calls `work`, in a child, on the thread that is to call `run`.
+    fn host(&mut self, job: &Job, work: &mut (dyn FnMut(&mut dyn Tests) + Send));
+
+    /// What the statics look like between tests that leave them alone, or `None` if tests never share a process.
+    fn image(&mut self) -> Option<Image> {
+        None
+    }
+
+    /// Runs the job's task at this position.
+    fn run(&mut self, job: &Job, position: usize) -> Outcome;
+}
+
+pub(crate) const CONTROL_FD: i32 = 901;
+
+/// Greets the harness, which is on standard input, and serves it until it hangs up.
+pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
+    let mut control = take_over();
+    let mut reply = Writer(greeting.to_vec());
+    let mut is_prepared = false;
+    while protocol::send(&mut control, &reply.0).is_ok() {
+        let Ok(request) = protocol::receive(&mut control) else { break };
+        let job = Job::read(&mut Reader(&request));
+        if !std::mem::replace(&mut is_prepared, true) {
+            tests.prepare(&job);
+        }
+        let peak_memory = run_job(tests, &job);
+        reply.0.clear();
+        journal().write_recordings(peak_memory, &mut reply);
+    }
+    sys::_exit(0)
+}
+
+/// Runs a whole test within its task's budget, and notes its work if the job records.
+pub fn metered(job: &Job, task: &Task, test: &mut dyn FnMut() -> Outcome) -> Outcome {
+    let fuel = job.limits.ticks(task.ticks);
+    board().fuel = fuel;
+    if job.mode != Mode::Record {
+        return test();
+    }
+    switch::forget_work();
+    let outcome = test();
+    let mut notes = Writer::default();
+    switch::note_work(fuel, &mut notes);
+    journal().note(&notes);
+    outcome
+}
+
+/// Runs `work` on a new thread with this name and the job's stack, as libtest does.
+pub fn on_thread(name: &str, job: &Job, work: &mut (dyn FnMut() + Send)) {
+    let thread = std::thread::Builder::new().name(name.to_owned()).stack_size(job.stack_bytes as usize);
+    // SAFETY: the thread is joined before the borrow ends.
+    let thread = unsafe { thread.spawn_unchecked(work) };
+    thread.expect("a thread can start").join().expect("tests catch their panics");
+}
+
+/// Tells the harness why the running test fails.
+pub fn explain(job: &Job, message: &str) {
+    if job.mode == Mode::Record {
+        journal().note_message(message);
+    }
+}
+
+pub fn panic_message(payload: &(dyn Any + Send)) -> Option<&str> {
+    payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied())
+}
+
+/// The file that the program's first argument names.
+pub fn read_argument() -> Reader<'static> {
+    let path = std::env::args_os().nth(1).expect("the harness names a file");
+    Reader(std::fs::read(path).expect("the harness's file is readable").leak())
+}
+
+fn take_over() -> File {
+    const RLIMIT_FSIZE: i32 = 1;
+    const RLIMIT_CORE: i32 = 4;
+    const PR_SET_CHILD_SUBREAPER: i32 = 36;
+    const IGNORE: usize = 1;
+    const DEFAULT: usize = 0;
+    switch::share();
+    journal::create();
+    std::panic::set_hook(Box::new(|_| {}));
+    // Children inherit what a first panic and a first print set up, instead of each paying for it.
+    _ = std::panic::catch_unwind(|| panic!());
+    _ = std::io::stdout();
+    // SAFETY: the pointers are to live values, and no other thread or handler depends on what changes.
+    unsafe {
+        // A limit of 1 also stops core dumps that would go to a program.
+        sys::setrlimit(RLIMIT_CORE, &[1, 1]);
+        sys::setrlimit(RLIMIT_FSIZE, &[1 << 32, 1 << 32]);
+        sys::prctl(PR_SET_CHILD_SUBREAPER, 1usize);
+        sys::signal(sys::SIGPIPE, IGNORE);
+        // The standard library's handler would turn a stack overflow into an abort like any other.
+        sys::signal(sys::SIGSEGV, DEFAULT);
+        sys::dup3(0, CONTROL_FD, sys::O_CLOEXEC);
+        let null = sys::open(c"/dev/null".as_ptr(), sys::O_RDWR);
+        for standard in 0..3 {
+            sys::dup3(null, standard, 0);
+        }
+        sys::close(null);
+        File::from_raw_fd(CONTROL_FD)
+    }
+}
+
+/// Forks as often as it takes to settle every task. Returns the most memory that a child used.
+fn run_job(tests: &mut dyn Tests, job: &Job) -> u64 {
+    let mut peak_memory = 0;
+    journal().reset();
+    (board().active, board().slot_limit) = (job.active, job.slots);
+    while !is_done(job) {
+        let first = journal().task;
+        (journal().has_retired, journal().is_prying, board().is_exhausted) = (false, false, false);
+        // SAFETY: this process has one thread.
+        let child = unsafe { sys::fork() };
+        assert!(child >= 0, "cannot fork");
+        if child == 0 {
+            work(tests, job);
+        }
+        let (ending, memory) = watch::wait(child, job);
+        peak_memory = peak_memory.max(memory);
+        let journal = journal();
+        if journal.has_retired || is_done(job) {
+            continue;
+        }
+        let outcome = match ending {
+            _ if board().is_exhausted => Outcome::OverTicks,
+            Ending::Stopped(outcome) => outcome,
+            Ending::Signal(sys::SIGSYS) if !job.is_impure => Outcome::NeedsSystem,
+            Ending::Signal(sys::SIGSEGV) => Outcome::Segfaulted,
+            Ending::Signal(_) | Ending::Exit => Outcome::Aborted,
+        };
+        if journal.task > first && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
+            // An earlier test may have corrupted or filled the heap, so this one gets a fresh child.
+        } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {
+            journal.died_prying = true;
+        } else {
+            journal.finish(outcome, 0);
+            continue;
+        }
+        journal.rewind();
+    }
+    peak_memory
+}
+
+fn is_done(job: &Job) -> bool {
+    let journal = journal();
+    journal.task == job.tasks.len()
+        || job.mode == Mode::FirstKill && journal.previous().is_some_and(|entry| entry.outcome.is_kill())
+}
+
+/// In a child: runs tasks for as long as each provably leaves the process as it found it.
+fn work(tests: &mut dyn Tests, job: &Job) -> ! {
+    const PR_SET_PDEATHSIG: i32 = 1;
+    // SAFETY: the child never returns to the `File` that owns the descriptor.
+    unsafe {
+        sys::close(CONTROL_FD);
+        sys::prctl(PR_SET_PDEATHSIG, sys::SIGKILL as usize);
+    }
+    let pid = sys::getpid();
+    tests.host(job, &mut |tests| {
+        let can_share = !job.is_impure && job.mode != Mode::Plain && journal().task + 1 < job.tasks.len();
+        let mut image = if can_share { tests.image() } else { None };
+        if !job.is_impure && !purity::seal() {
+            journal().finish(Outcome::NeedsSystem, 0);
+            retire();
+        }
+        loop {
+            let started = (job.mode == Mode::Record).then(Instant::now);
+            let outcome = tests.run(job, journal().task);
+            if job.is_impure && sys::getpid() != pid {
+                // The test forked, and this is its copy.
+                sys::_exit(0);
+            }
+            let outcome = if board().is_exhausted { Outcome::OverTicks } else { outcome };
+            let micros = started.map_or(0, |started| started.elapsed().as_micros() as u64);
+            journal().finish(outcome, micros);
+            let is_reusable = image.as_mut().is_some_and(Image::is_intact) && !board().is_exhausted;
+            if !is_reusable || is_done(job) {
+                retire();
+            }
+        }
+    });
+    sys::_exit(1)
+}
+
+fn retire() -> ! {
+    journal().has_retired = true;
+    sys::_exit(0)
+}

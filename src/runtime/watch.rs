@@ -1,0 +1,118 @@
+//! Waits for a child within the limits on time and memory, and leaves no descendant alive.
+
+use std::ffi::c_int;
+use std::time::Instant;
+
+use crate::journal::journal;
+use crate::protocol::{Job, Outcome};
+use crate::server::CONTROL_FD;
+use crate::switch::board;
+use crate::sys;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exit,
+    Signal(c_int),
+    /// Killed for passing a limit.
+    Stopped(Outcome),
+}
+
+const POLL_MILLIS: c_int = 20;
+/// A busy machine stretches wall time but not CPU time, so the wall gets this many times as much.
+const WALL_ALLOWANCE: u64 = 3;
+
+/// How the child ended, and the most memory that it used.
+pub fn wait(child: c_int, job: &Job) -> (Ending, u64) {
+    const PIDFD_OPEN: i64 = 434;
+    const READABLE: i16 = 1;
+    // SAFETY: takes no pointer.
+    let pidfd = unsafe { sys::syscall(PIDFD_OPEN, child, 0) } as c_int;
+    let mut fds = [pidfd, CONTROL_FD].map(|fd| sys::PollFd { fd, events: READABLE, returned: 0 });
+    let mut stopped = None;
+    let mut since = (usize::MAX, Instant::now(), 0);
+    let (mut status, mut usage) = (0, sys::Usage::default());
+    loop {
+        // SAFETY: the pointers are to live values of the right types.
+        let has_ended = unsafe {
+            sys::poll(fds.as_mut_ptr(), fds.len(), if pidfd < 0 { 1 } else { POLL_MILLIS });
+            sys::wait4(child, &mut status, NO_HANG, &mut usage) == child
+        };
+        if fds[1].returned != 0 {
+            // The harness says nothing during a job, so it is gone.
+            kill_descendants();
+            sys::_exit(0);
+        }
+        if has_ended {
+            break;
+        }
+        let (cpu_millis, memory) = measure(sys::getpid());
+        let task = journal().task;
+        if task != since.0 {
+            since = (task, Instant::now(), cpu_millis);
+        }
+        let allowed = job.tasks.get(task).map_or(u64::MAX, |task| job.limits.millis(task.millis));
+        stopped = stopped.or(if board().is_exhausted {
+            Some(Outcome::OverTicks)
+        } else if memory > job.limits.memory_bytes {
+            Some(Outcome::OverMemory)
+        } else if cpu_millis.saturating_sub(since.2) > allowed {
+            Some(Outcome::OverCpu)
+        } else if since.1.elapsed().as_millis() as u64 / WALL_ALLOWANCE > allowed {
+            Some(Outcome::OverWall)
+        } else {
+            None
+        });
+        if stopped.is_some() {
+            sys::kill(child, sys::SIGKILL);
+        }
+    }
+    // SAFETY: the descriptor is this function's own.
+    unsafe { sys::close(pidfd) };
+    kill_descendants();
+    let ending = match (stopped, status & 0x7f) {
+        (Some(outcome), _) => Ending::Stopped(outcome),
+        (None, 0) => Ending::Exit,
+        (None, signal) => Ending::Signal(signal),
+    };
+    (ending, usage.peak_kibibytes as u64 * 1024)
+}
+
+const NO_HANG: c_int = 1;
+
+/// The CPU milliseconds and resident bytes of a process's descendants.
+fn measure(pid: c_int) -> (u64, u64) {
+    const MILLIS_PER_CLOCK_TICK: u64 = 10;
+    let (mut cpu, mut memory) = (0, 0);
+    for child in children(pid) {
+        let status = sys::process_status(child);
+        let below = measure(child);
+        cpu += below.0 + (status[14] + status[15] + status[16] + status[17]) * MILLIS_PER_CLOCK_TICK;
+        memory += below.1 + status[24] * sys::getpagesize() as u64;
+    }
+    (cpu, memory)
+}
+
+/// Orphans come to this process, so killing its children until it has none kills all its descendants.
+fn kill_descendants() {
+    // SAFETY: null pointers ask for nothing.
+    while unsafe { sys::wait4(-1, std::ptr::null_mut(), NO_HANG, std::ptr::null_mut()) } >= 0 {
+        for child in children(sys::getpid()) {
+            sys::kill(child, sys::SIGKILL);
+        }
+        std::thread::yield_now();
+    }
+}
+
+fn children(pid: c_int) -> Vec<c_int> {
+    let mut children = Vec::new();
+    let Ok(threads) = std::fs::read_dir(format!("/proc/{pid}/task")) else { return children };
+    for thread in threads.flatten() {
+        let path = format!("{}/children\0", thread.path().display());
+        for child in sys::numbers(sys::read_proc(&path, &mut [0; 4096])) {
+            if child != 0 {
+                children.push(child as c_int);
+            }
+        }
+    }
+    children
+}
