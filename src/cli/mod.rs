@@ -2,9 +2,13 @@
 
 mod check;
 mod generate;
+mod mutants;
+mod progress;
 mod report;
+mod run;
 mod show;
 mod simulate;
+mod verify;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -30,6 +34,14 @@ enum Command {
     Check(check::Args),
     /// Step a state chart
     Simulate(simulate::Args),
+    /// Try the main job on the bundled question checker
+    Demo(run::Job),
+    /// Run suites against mutants, and report their scores
+    Run(run::Args),
+    /// List mutants without running them
+    Mutants(mutants::Args),
+    /// Compile a run's mutants one by one, and compare verdicts
+    Verify(verify::Args),
     /// Analyse stored runs again, merging shards
     Report(report::Args),
     /// Show a mutant's diff, verdict and shortest detecting test
@@ -53,6 +65,10 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Generate(args) => generate::run(args),
         Command::Check(args) => check::run(args),
         Command::Simulate(args) => simulate::run(args),
+        Command::Demo(job) => run::demo(job),
+        Command::Run(args) => run::run(args),
+        Command::Mutants(args) => mutants::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Report(args) => report::run(args),
         Command::Show(args) => show::run(args),
     }

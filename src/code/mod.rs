@@ -12,6 +12,7 @@ pub mod range;
 mod target;
 pub mod typing;
 mod units;
+pub mod workspace;
 
 pub use edit::{Edit, apply};
 pub use index::*;

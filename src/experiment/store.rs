@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Shard;
+use super::{Options, Shard};
 use crate::analyze::{Cells, Oracle, Row, SubjectResults};
 use crate::diagnostic::Diagnostic;
 use crate::report::write_whole;
@@ -47,6 +47,9 @@ pub struct SubjectRun {
 #[serde(default)]
 pub struct Recipe {
     pub path: PathBuf,
+    /// Whether it is the subject inside the binary, which has no path.
+    pub is_demo: bool,
+    pub options: Options,
 }
 
 const MAGIC: &str = "mutarena-run ";

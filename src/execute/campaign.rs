@@ -1,0 +1,280 @@
+//! Judges mutants by one kind of tests: behind switches in one build where that is exact, and compiled alone where not.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::cargo::{Patience, Role, Transcript};
+use super::judge::{Baseline, Judge};
+use super::pool::{Case, Pool};
+use super::project::Project;
+use super::server::Program;
+use crate::analyze::{Cell, Row};
+use crate::code::{self, Edit, Index, Units};
+use crate::diagnostic::Diagnostic;
+use crate::error::ErrorKind;
+use crate::mutate::{self, CompileError, Mutant, Placement, Probes};
+use crate::progress::Progress;
+use crate::protocol::{Mode, Task};
+use crate::{Error, Result};
+
+/// One kind of tests, and how to build them.
+pub trait Battery {
+    /// For progress and messages.
+    fn name(&self) -> &'static str;
+
+    /// Whether it needs the messages between units. If not, it needs the loops of test code counted.
+    fn traces_messages(&self) -> bool;
+
+    /// What it adds to the source.
+    fn edits(&self, index: &Index) -> Vec<Edit>;
+
+    /// Builds the copy as it stands.
+    fn build(&mut self, project: &Project, purpose: Purpose, patience: Option<Patience>) -> Result<Attempt>;
+
+    /// Answers for a failed build if the fault is its own: with an error, or with `true` for another try.
+    fn answer_for(&mut self, project: &Project, failed: &Transcript, is_last_resort: bool) -> Result<bool>;
+
+    /// Runs the tests on the original. It may replace the build with a better one of the same source.
+    fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// With every mutant that a switch can carry.
+    Switched,
+    /// With one mutant's plain diff, at the user's profile.
+    Alone,
+    /// As `Alone`, and as much like `cargo test` as the tests allow.
+    Reference,
+}
+
+pub enum Attempt {
+    Built(Build),
+    Failed(Transcript),
+}
+
+pub struct Build {
+    pub programs: Vec<Program>,
+    /// One for each of the battery's tests. `None` if this build lacks it.
+    pub cases: Vec<Option<Case>>,
+    pub has_slow_constant: bool,
+}
+
+pub struct Campaign<'a> {
+    pub project: &'a mut Project,
+    /// Of the original.
+    pub index: &'a Index,
+    pub units: &'a Units,
+    pub progress: &'a dyn Progress,
+}
+
+/// The cells of a mutant, or `None` if it is unviable.
+pub type Judgement = Option<Vec<Cell>>;
+
+/// Each round withdraws all that the compiler names, and it names a function's faults in at most a few passes.
+const MAX_ROUNDS: usize = 24;
+
+impl Campaign<'_> {
+    pub fn judge(
+        &mut self,
+        battery: &mut dyn Battery,
+        mutants: &[&Mutant],
+        mode: Mode,
+    ) -> Result<Vec<Judgement>> {
+        self.progress.stage(&format!("Building {}", battery.name()), None);
+        let compile_time = self.compile_time_files();
+        let is_switchable = |mutant: &Mutant| !compile_time.contains(mutant.file());
+        let switchable: Vec<&Mutant> =
+            mutants.iter().copied().filter(|mutant| is_switchable(mutant)).collect();
+        let started = Instant::now();
+        let (attempt, placements, slots) =
+            self.build(battery, self.index, &switchable, Purpose::Switched, None)?;
+        let mut build = self.original(attempt)?;
+        let patience = Patience::after(started.elapsed(), &build);
+        let mut placements = placements.into_iter();
+        let place = |mutant: &&Mutant| {
+            is_switchable(mutant).then(|| placements.next()).flatten().unwrap_or(Placement::Alone)
+        };
+        let placements: Vec<Placement> = mutants.iter().map(place).collect();
+
+        self.progress.stage("Testing the original", None);
+        let baseline = battery.baseline(self.project, &mut build, slots)?;
+        self.progress.stage(&format!("Running {}", battery.name()), Some(mutants.len()));
+        let pool = Pool::new(&build.programs, self.project)?;
+        let (judge, progress) = (Judge { pool: &pool, baseline: &baseline, mode }, self.progress);
+        let switched = placements.par_iter().with_max_len(1).map(|placement| {
+            let settled = match placement {
+                Placement::Slot(slot) => judge.cells(Some(*slot))?.map(Some),
+                Placement::Unviable => Some(None),
+                Placement::Alone => None,
+            };
+            Ok(settled.inspect(|_| progress.advance()))
+        });
+        let switched: Vec<Option<Judgement>> = switched.collect::<Result<_>>()?;
+        drop(pool);
+        let complete = |(mutant, settled): (&&Mutant, Option<Judgement>)| {
+            settled.map_or_else(
+                || self.judge_alone(battery, mutant, &baseline, Purpose::Alone, mode, patience),
+                Ok,
+            )
+        };
+        mutants.iter().zip(switched).map(complete).collect()
+    }
+
+    /// Judges each mutant from its plain diff, against a baseline of its own, with no switch and no shortcut.
+    pub fn judge_plainly(
+        &mut self,
+        battery: &mut dyn Battery,
+        mutants: &[&Mutant],
+    ) -> Result<Vec<Judgement>> {
+        self.progress.stage(&format!("Building {}", battery.name()), None);
+        let started = Instant::now();
+        let attempt = self.build(battery, self.index, &[], Purpose::Reference, None)?.0;
+        let mut build = self.original(attempt)?;
+        let patience = Patience::after(started.elapsed(), &build);
+        let baseline = battery.baseline(self.project, &mut build, 0)?;
+        self.progress.stage(&format!("Compiling each mutant for {}", battery.name()), Some(mutants.len()));
+        let judge = |mutant: &&Mutant| {
+            self.judge_alone(battery, mutant, &baseline, Purpose::Reference, Mode::Plain, patience)
+        };
+        mutants.iter().map(judge).collect()
+    }
+
+    fn judge_alone(
+        &mut self,
+        battery: &mut dyn Battery,
+        mutant: &Mutant,
+        baseline: &Baseline,
+        purpose: Purpose,
+        mode: Mode,
+        patience: Patience,
+    ) -> Result<Judgement> {
+        self.project.copy.overlay(edited(self.index, &mutant.edits))?;
+        let index = self.project.index()?;
+        let attempt = self.build(battery, &index, &[], purpose, Some(patience))?.0;
+        self.progress.advance();
+        let Attempt::Built(build) = attempt else { return Ok(None) };
+        let moved = |(was, now): (&Option<Case>, &Option<Case>)| {
+            let (was, now) = was.zip(*now)?;
+            Some(Case {
+                task: Task { test: now.task.test, ..was.task },
+                is_impure: was.is_impure || now.is_impure,
+                ..now
+            })
+        };
+        let cases = baseline.cases.iter().zip(&build.cases).map(moved).collect();
+        let baseline = Baseline { cases, reach: Vec::new(), peak_memory: baseline.peak_memory };
+        let pool = Pool::new(&build.programs, self.project)?;
+        Judge { pool: &pool, baseline: &baseline, mode }.cells(None)
+    }
+
+    /// Builds the source of `index` with these mutants, withdrawing what the compiler rejects.
+    fn build(
+        &mut self,
+        battery: &mut dyn Battery,
+        index: &Index,
+        mutants: &[&Mutant],
+        purpose: Purpose,
+        patience: Option<Patience>,
+    ) -> Result<(Attempt, Vec<Placement>, u32)> {
+        let differs = |file: &&std::sync::Arc<crate::source::SourceFile>| {
+            self.index.file_at(&file.path).is_none_or(|original| self.index.files[original].text != file.text)
+        };
+        let patched: BTreeMap<_, _> =
+            index.files.iter().filter(differs).map(|file| (file.path.clone(), file.text.clone())).collect();
+        if purpose == Purpose::Reference && !battery.traces_messages() {
+            self.project.copy.overlay(patched)?;
+            return Ok((battery.build(self.project, purpose, patience)?, Vec::new(), 0));
+        }
+        let edits = battery.edits(index);
+        let probes = Probes {
+            units: battery.traces_messages().then_some(self.units),
+            tests: !battery.traces_messages(),
+        };
+        let mut instrumented = mutate::instrument(index, mutants, probes, &edits);
+        for _ in 0..MAX_ROUNDS {
+            let files = instrumented.files().map(|(path, text)| (path.to_owned(), text.to_owned()));
+            self.project.copy.overlay(patched.clone().into_iter().chain(files).collect())?;
+            let failed = match battery.build(self.project, purpose, patience)? {
+                Attempt::Failed(failed) => failed,
+                built => return Ok((built, instrumented.placements.clone(), instrumented.slots)),
+            };
+            let path_of = |name: &str| self.project.workspace.relative(name.as_ref());
+            let errors: Vec<_> =
+                failed.errors.iter().map(|error| CompileError::new(error, path_of)).collect();
+            let is_of_original = patience.is_none();
+            let can_retry = is_of_original && self.answer_for(battery, &failed, false)?
+                || instrumented.withdraw(&errors)
+                || is_of_original && self.answer_for(battery, &failed, true)?;
+            if !can_retry {
+                return Ok((Attempt::Failed(failed), Vec::new(), 0));
+            }
+        }
+        Err(Error::internal(format!("the compiler still rejects mutants after {MAX_ROUNDS} builds")))
+    }
+
+    /// A broken original may look like a broken binding, so it is ruled out first.
+    fn answer_for(
+        &mut self,
+        battery: &mut dyn Battery,
+        failed: &Transcript,
+        is_last_resort: bool,
+    ) -> Result<bool> {
+        battery
+            .answer_for(self.project, failed, is_last_resort)
+            .or_else(|error| self.check_original(false).and(Err(error)))
+    }
+
+    fn original(&mut self, attempt: Attempt) -> Result<Build> {
+        let failed = match attempt {
+            Attempt::Built(build) => return Ok(build),
+            Attempt::Failed(failed) => failed,
+        };
+        self.check_original(true)?;
+        let error = Diagnostic::error("the project builds, but not with mutarena's additions");
+        Err(Error::new(ErrorKind::Internal, error.note(failed.failure())))
+    }
+
+    fn check_original(&mut self, with_tests: bool) -> Result<()> {
+        self.project.copy.overlay(BTreeMap::new())?;
+        let mut command = self.project.build_command("build", &self.project.packages, Role::Plain)?;
+        let transcript = Transcript::of(command.args(with_tests.then_some("--tests")), None)?;
+        let error = || Diagnostic::error("the project does not build").note(transcript.failure());
+        if transcript.is_success { Ok(()) } else { Err(Error::new(ErrorKind::Original, error())) }
+    }
+
+    fn compile_time_files(&self) -> std::collections::BTreeSet<PathBuf> {
+        let packages = self.project.workspace.compile_time_packages();
+        let modules = self
+            .index
+            .modules
+            .iter()
+            .filter(|it| packages.contains(self.index.crates[it.krate].package.as_str()));
+        modules.map(|module| self.index.files[module.file].path.clone()).collect()
+    }
+}
+
+impl Patience {
+    fn after(original: Duration, build: &Build) -> Self {
+        Self { time: original * 10 + Duration::from_secs(60), with_slow_constants: build.has_slow_constant }
+    }
+}
+
+/// A mutant's row from its cells in each battery.
+pub fn row(judgements: impl IntoIterator<Item = Judgement>) -> Row {
+    let cells: Option<Vec<Vec<Cell>>> = judgements.into_iter().collect();
+    cells.map_or(Row::Unviable, |cells| Row::Judged(cells.into_iter().flatten().collect()))
+}
+
+/// The text of each file that the edits change.
+fn edited(index: &Index, edits: &[Edit]) -> BTreeMap<PathBuf, String> {
+    let changed = index.files.iter().filter(|file| edits.iter().any(|edit| edit.file == file.path));
+    changed
+        .map(|file| {
+            (file.path.clone(), code::apply(&file.text, edits.iter().filter(|edit| edit.file == file.path)))
+        })
+        .collect()
+}

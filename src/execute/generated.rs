@@ -1,0 +1,205 @@
+//! The battery of generated tests: one driver, and a script of steps.
+
+use std::path::PathBuf;
+
+use super::campaign::{Attempt, Battery, Build, Purpose};
+use super::cargo::{Patience, Role, Transcript};
+use super::conformance::{Original, observe};
+use super::judge::{Baseline, HASH_SEED, Reach};
+use super::notes;
+use super::pool::{Case, Pool};
+use super::project::Project;
+use super::script::Script;
+use super::server::Program;
+use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
+use crate::diagnostic::Diagnostic;
+use crate::model::System;
+use crate::protocol::{Limits, Outcome, Task};
+use crate::subject::{Driver, Lookup};
+use crate::{Error, Result};
+
+pub struct Generated<'a> {
+    system: &'a System,
+    driver: &'a Driver,
+    script: Script<'a>,
+    krate: (CrateId, CrateRoot),
+    source: PathBuf,
+    listing: PathBuf,
+    is_optimised: bool,
+    /// For each test, its calls inside the original.
+    pub calls: Vec<u64>,
+    pub caveats: Vec<String>,
+}
+
+/// A step of the original that needs more than this does not end.
+const PATIENT: Limits =
+    Limits { multiple: 0, extra_ticks: 1 << 32, extra_millis: 60_000, memory_bytes: 8 << 30 };
+
+impl<'a> Generated<'a> {
+    /// `mutants` is how many there are to judge.
+    pub fn new(
+        system: &'a System,
+        driver: &'a Driver,
+        script: Script<'a>,
+        lookup: &Lookup,
+        project: &Project,
+        mutants: usize,
+    ) -> Result<Self> {
+        let (source, listing) = (project.scratch().join("driver.rs"), project.scratch().join("script"));
+        fs_err::write(&source, &driver.source)?;
+        fs_err::write(&listing, script.encode(&vec![false; driver.observations.len()]))?;
+        let steps: usize = script.tests.iter().map(|test| test.steps.len()).sum();
+        let bytes: usize = lookup.index.files.iter().map(|file| file.text.len()).sum();
+        // Optimising a byte of source takes about as long as it saves on this many steps.
+        let is_optimised = mutants * steps > 20 * (bytes + driver.source.len());
+        let krate = (lookup.krate, lookup.index.crates[lookup.krate].clone());
+        Ok(Self {
+            system,
+            driver,
+            script,
+            krate,
+            source,
+            listing,
+            is_optimised,
+            calls: Vec::new(),
+            caveats: Vec::new(),
+        })
+    }
+
+    fn reach(&self, original: &Original, slots: u32) -> Vec<Vec<Reach>> {
+        let mut reach: Vec<Vec<Reach>> = vec![Vec::new(); slots as usize];
+        for (node, reached) in self.script.nodes.iter().zip(&original.slots) {
+            for &slot in reached {
+                // Parents come first, so a test that an earlier step covers has reached the slot already.
+                let known = &mut reach[slot as usize];
+                if known.last().is_none_or(|last| last.tests.end <= node.tests.start) {
+                    known.push(Reach { tests: node.tests.clone(), first_step: node.depth as u32 });
+                }
+            }
+        }
+        reach
+    }
+}
+
+impl Battery for Generated<'_> {
+    fn name(&self) -> &'static str {
+        "generated tests"
+    }
+
+    fn traces_messages(&self) -> bool {
+        true
+    }
+
+    fn edits(&self, index: &Index) -> Vec<Edit> {
+        self.driver.edits(&Lookup { index, krate: self.krate.0, helpers: None }, &self.source)
+    }
+
+    fn build(&mut self, project: &Project, purpose: Purpose, patience: Option<Patience>) -> Result<Attempt> {
+        let CrateRoot { package, kind, file, .. } = &self.krate.1;
+        let is_optimised = self.is_optimised && purpose == Purpose::Switched;
+        let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain)?;
+        project.tune(&mut command, purpose, is_optimised);
+        let member = project
+            .workspace
+            .members
+            .iter()
+            .find(|member| member.name == *package)
+            .expect("it has the crate");
+        let is_ours = |target: &cargo_metadata::Target| {
+            project.workspace.relative(target.src_path.as_std_path()) == *file
+        };
+        match member.targets.iter().find(|target| is_ours(target)).filter(|_| *kind == CrateKind::Binary) {
+            Some(binary) => command.args(["--bin", &binary.name]),
+            None => command.args(["--lib", "--crate-type=bin"]),
+        };
+        let transcript = Transcript::of(command.env("CARGO_PROFILE_DEV_PANIC", "unwind"), patience)?;
+        let artifact = transcript.artifacts.iter().rfind(|artifact| is_ours(&artifact.target));
+        let Some(artifact) = artifact.filter(|_| transcript.is_success) else {
+            return Ok(Attempt::Failed(transcript));
+        };
+        let program = Program {
+            executable: artifact.filenames[0].clone().into(),
+            listing: Some(self.listing.clone()),
+            folder: member.manifest_path.with_file_name("").into(),
+            environment: std::env::vars_os().collect(),
+            is_optimised,
+        };
+        let case = |&end: &usize| {
+            Some(Case { program: 0, task: Task { test: end as u32, ..Task::default() }, is_impure: false })
+        };
+        let cases = self.script.ends.iter().map(case).collect();
+        Ok(Attempt::Built(Build {
+            programs: vec![program],
+            cases,
+            has_slow_constant: transcript.has_slow_constant,
+        }))
+    }
+
+    fn answer_for(&mut self, _: &Project, failed: &Transcript, _: bool) -> Result<bool> {
+        let mut mistakes: Vec<Diagnostic> = Vec::new();
+        for error in &failed.errors {
+            let Some(primary) = error.spans.iter().find(|span| span.is_primary) else { continue };
+            let mut sites = std::iter::successors(Some(primary), |span| Some(&span.expansion.as_ref()?.span));
+            let Some(site) = sites.find(|span| self.source == *span.file_name) else { continue };
+            let mut mistake = Diagnostic::error(&error.message);
+            mistake.span = self.driver.origin(&(site.byte_start as usize..site.byte_end as usize));
+            mistake.label = primary.label.clone();
+            let is_help = |child: &&cargo_metadata::diagnostic::Diagnostic| {
+                child.spans.iter().any(|span| span.suggested_replacement.is_some())
+            };
+            for help in
+                error.children.iter().filter(is_help).filter(|help| help.message.contains("similar name"))
+            {
+                let name = help.spans.iter().find_map(|span| span.suggested_replacement.as_ref());
+                mistake.notes.extend(name.map(|name| format!("did you mean `{name}`?")));
+            }
+            if mistakes.iter().all(|known| known.to_string() != mistake.to_string()) {
+                mistakes.push(mistake);
+            }
+        }
+        if mistakes.is_empty() { Ok(false) } else { Err(mistakes.into()) }
+    }
+
+    fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
+        let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
+        let pool = Pool::new(&build.programs, project)?;
+        let first = notes::record(&pool, &mut cases, slots, HASH_SEED, PATIENT)?;
+        if build.programs[0].is_optimised
+            && first.iter().any(|recording| recording.outcome == Outcome::Segfaulted)
+        {
+            // Even the original needs more stack than an optimised build is given.
+            drop(pool);
+            self.is_optimised = false;
+            let Attempt::Built(plain) = self.build(project, Purpose::Switched, None)? else {
+                return Err(Error::internal("the driver builds only when optimised"));
+            };
+            *build = plain;
+            return self.baseline(project, build, slots);
+        }
+        pool.restart();
+        let second = notes::record(&pool, &mut cases, slots, !HASH_SEED, PATIENT)?;
+        let original = observe(self.system, self.driver, &mut self.script, [&first, &second])?;
+        fs_err::write(&self.listing, self.script.encode(&original.muted))?;
+
+        let muted = self.driver.observations.iter().zip(&original.muted).filter(|(_, is_muted)| **is_muted);
+        let names: std::collections::BTreeSet<&str> =
+            muted.map(|(observation, _)| observation.name.as_str()).collect();
+        self.caveats = names
+            .iter()
+            .map(|name| format!("Left out, since it varies between runs of the original: {name}."))
+            .collect();
+        self.calls = (0..cases.len())
+            .map(|test| self.script.path(test).map(|node| original.calls[node]).sum())
+            .collect();
+        for (test, case) in cases.iter_mut().enumerate() {
+            case.task.ticks = self.script.path(test).map(|node| self.script.nodes[node].ticks).sum();
+        }
+        let mut baseline = Baseline {
+            cases: cases.into_iter().map(Some).collect(),
+            reach: self.reach(&original, slots),
+            peak_memory: 0,
+        };
+        second.iter().enumerate().for_each(|(test, recording)| baseline.measure(test, recording));
+        Ok(baseline)
+    }
+}

@@ -1,0 +1,28 @@
+//! The working copy, building, confinement and scheduling. Subject code never runs in this process.
+
+mod campaign;
+mod cargo;
+mod confine;
+mod conformance;
+mod copy;
+mod doctests;
+mod generated;
+mod guardian;
+mod judge;
+mod notes;
+mod own;
+mod pool;
+mod project;
+mod runtime;
+mod script;
+mod server;
+mod survey;
+mod workshop;
+
+pub use campaign::{Battery, Campaign, Judgement, row};
+pub use cargo::CargoFlags;
+pub use copy::RESULTS_MARK;
+pub use generated::Generated;
+pub use own::OwnTests;
+pub use project::{Opening, Project};
+pub use script::{Script, compare};

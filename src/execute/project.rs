@@ -1,0 +1,168 @@
+//! A cargo project, copied and ready to build.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cargo_metadata::Package;
+
+use super::campaign::Purpose;
+use super::cargo::{Cargo, CargoFlags, Role, Transcript};
+use super::confine::Confinement;
+use super::copy::WorkingCopy;
+use super::guardian;
+use super::runtime::{self, Runtime};
+use super::workshop::Workshop;
+use crate::code::workspace::{Settings, Workspace};
+use crate::code::{CrateRoot, Index};
+use crate::subject::CodeSource;
+use crate::{Error, Result};
+
+pub struct Project {
+    pub copy: WorkingCopy,
+    pub cargo: Cargo,
+    pub workspace: Workspace,
+    /// The packages to mutate and test.
+    pub packages: Vec<String>,
+    pub crates: Vec<CrateRoot>,
+    pub confinement: Confinement,
+    /// As `rustc --version` prints it.
+    pub compiler: String,
+    pub(super) host: String,
+    pub(super) runtime: Runtime,
+    /// Last, so that it is removed when nothing else uses it.
+    pub(super) workshop: Workshop,
+}
+
+pub struct Opening<'a> {
+    pub flags: CargoFlags,
+    pub is_cached: bool,
+    /// Further folders in which tests may write.
+    pub writable: &'a [PathBuf],
+}
+
+impl Project {
+    pub fn open(source: &CodeSource, opening: Opening) -> Result<Self> {
+        let workshop = match source {
+            _ if !opening.is_cached => Workshop::temporary()?,
+            CodeSource::Folder(folder) => Workshop::for_project(folder)?,
+            CodeSource::Published { name, version, .. } => {
+                Workshop::for_project(&Path::new(name).join(version))?
+            }
+        };
+        let (target, tools) = (workshop.kept_folder("target")?, workshop.empty_folder("tools")?);
+        let mut cargo = Cargo { folder: tools.clone(), target, tools, flags: opening.flags };
+        let mut copy = match source {
+            CodeSource::Folder(folder) => WorkingCopy::in_place(folder, &workshop.empty_folder("tree")?)?,
+            CodeSource::Published { name, version, span } => {
+                let folder = download(&mut cargo, name, version).map_err(|mut error| {
+                    error.diagnostics[0].message = format!("cargo cannot fetch {name} {version}");
+                    error.diagnostics[0].span = Some(span.clone());
+                    error
+                })?;
+                WorkingCopy::apart(&folder, &workshop.empty_folder("tree")?)?
+            }
+        };
+        cargo.folder = copy.root().to_owned();
+        let version = guardian::output(runtime::compiler(&cargo.folder).arg("-vV"))?.map_err(Error::input)?;
+        let deps = cargo.target.join("debug/deps");
+        let workspace = Workspace::new(cargo.metadata(false)?);
+        if workspace.root != copy.root() {
+            let outside = || Error::input("the crate's workspace lies outside what was copied");
+            let root = copy.original_of(&workspace.root).ok_or_else(outside)?;
+            copy = WorkingCopy::in_place(&root, &workshop.empty_folder("tree")?)?;
+        }
+        let runtime = Runtime::start(&cargo.folder, &version, workshop.empty_folder("runtime")?, &deps);
+        // Tests may look for the binaries where cargo usually puts them.
+        fs_err::os::unix::fs::symlink(&cargo.target, copy.root().join("target"))?;
+        let folder = if cargo.flags.workspace { &workspace.root } else { &cargo.folder };
+        let selected =
+            workspace.select(folder, &cargo.flags.package)?.into_iter().map(|it| it.name.to_string());
+        let packages: Vec<String> = selected.filter(|name| !cargo.flags.exclude.contains(name)).collect();
+        if packages.is_empty() {
+            return Err(Error::input("no package is selected"));
+        }
+        let ours =
+            [copy.root().to_owned(), workshop.kept_folder("target/tmp")?, workshop.empty_folder("tmp")?];
+        let mut project = Self {
+            confinement: Confinement::new([&ours, opening.writable].concat(), copy.original()),
+            compiler: version.lines().next().unwrap_or_default().to_owned(),
+            host: version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default().to_owned(),
+            crates: Vec::new(),
+            copy,
+            cargo,
+            workspace,
+            packages,
+            runtime,
+            workshop,
+        };
+        project.crates = project.workspace.crates(&project.packages, &project.settings()?);
+        Ok(project)
+    }
+
+    /// Of the copy as it is now.
+    pub fn index(&self) -> Result<Index> {
+        Index::load(self.copy.root(), &self.crates)
+    }
+
+    /// A folder for files that we make.
+    pub fn scratch(&self) -> &Path {
+        &self.cargo.tools
+    }
+
+    pub(super) fn build_command(&self, subcommand: &str, packages: &[String], role: Role) -> Result<Command> {
+        self.runtime.wait()?;
+        self.cargo.build_command(subcommand, packages, role, &self.runtime.library)
+    }
+
+    /// Optimising only the workspace's own packages keeps the built dependencies, and their checks stay the user's.
+    pub(super) fn tune(&self, command: &mut Command, purpose: Purpose, is_optimised: bool) {
+        // One mutant differs little from the one before, while a first build has nothing to reuse.
+        command.env("CARGO_INCREMENTAL", if purpose == Purpose::Switched { "0" } else { "1" });
+        for member in self.workspace.members.iter().filter(|_| is_optimised) {
+            let package = format!("{}@{}", member.name, member.version);
+            for profile in ["dev", "test"] {
+                command.arg("--config").arg(format!("profile.{profile}.package.{package:?}.opt-level=1"));
+            }
+        }
+    }
+
+    pub(super) fn has_doctests(&self) -> bool {
+        self.selected().flat_map(|member| &member.targets).any(|target| target.doctest)
+    }
+
+    fn selected(&self) -> impl Iterator<Item = &Package> {
+        self.workspace.members.iter().filter(|member| self.packages.contains(&member.name))
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let (common, features) = rayon::join(|| self.cargo.cfgs(), || self.cargo.features(&self.packages));
+        let mut settings = Settings { common: common?, features: features?, ..Settings::default() };
+        if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {
+            // What this builds, the real build needs too.
+            let mut survey =
+                self.cargo.build_command("build", &self.packages, Role::Survey, &self.runtime.library)?;
+            survey.args(["--tests", "--profile=test", "--keep-going"]).env("CARGO_INCREMENTAL", "0");
+            for script in Transcript::of(&mut survey, None)?.scripts {
+                let Some(member) = self.selected().find(|member| member.id == script.package_id) else {
+                    continue;
+                };
+                let cfgs = script.cfgs.iter().filter_map(|cfg| cfg.parse().ok());
+                settings.scripted.insert(member.name.to_string(), cfgs.collect());
+            }
+        }
+        Ok(settings)
+    }
+}
+
+/// The folder into which cargo unpacks a published crate.
+fn download(cargo: &mut Cargo, name: &str, version: &str) -> Result<PathBuf> {
+    let manifest = cargo.empty_crate("download", &format!("{name:?} = {:?}", format!("={version}")))?;
+    cargo.folder = manifest.with_file_name("");
+    let package = cargo
+        .metadata(true)?
+        .packages
+        .into_iter()
+        .find(|it| it.name == name && it.version.to_string() == version);
+    let folder = package.and_then(|package| Some(package.manifest_path.parent()?.into()));
+    folder.ok_or_else(|| Error::input("no such version"))
+}

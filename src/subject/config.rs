@@ -1,0 +1,120 @@
+//! `mutarena.toml`, as written.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, Visitor};
+use toml::Spanned;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceFile;
+
+pub type Text = Spanned<String>;
+pub type Table<T> = BTreeMap<Text, T>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    pub name: Option<String>,
+    pub path: Option<Text>,
+    #[serde(rename = "crate")]
+    pub published: Option<Text>,
+    pub version: Option<Text>,
+    pub features: Vec<String>,
+    pub models: Option<Vec<Text>>,
+    pub helpers: Option<Text>,
+    pub faults: Option<Text>,
+    pub writable: Vec<Text>,
+    pub mutate: Scope,
+    pub units: Table<Vec<Text>>,
+    pub equivalent: Table<String>,
+    pub departures: Vec<Departure>,
+    pub objects: Table<Text>,
+    pub test: Hooks,
+    pub classes: Table<ClassConfig>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Scope {
+    pub files: Vec<Text>,
+    pub skip_files: Vec<Text>,
+    pub skip: Vec<Text>,
+}
+
+/// A transition that the code is known not to follow.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Departure {
+    pub class: Text,
+    pub from: Text,
+    pub event: Text,
+    pub to: Option<Text>,
+    pub reason: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Hooks {
+    pub before: Option<Text>,
+    pub after_step: Option<Text>,
+    pub around: Option<Text>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ClassConfig {
+    #[serde(rename = "type")]
+    pub type_path: Option<Text>,
+    pub new: Option<Spanned<Rust>>,
+    pub id: Option<Text>,
+    pub state: Option<Spanned<Rust>>,
+    pub states: Table<Spanned<Rust>>,
+    pub variables: Table<Spanned<Rust>>,
+    pub parts: Table<Spanned<Rust>>,
+    pub calls: Table<Text>,
+    /// By operation, or for all of them under `default`.
+    pub refuses: Table<Text>,
+    pub observe: Vec<Text>,
+    pub after_step: Option<Text>,
+}
+
+/// Rust code, or `false` for something that the code has no counterpart of.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rust {
+    Code(String),
+    Absent,
+}
+
+impl Config {
+    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
+        toml::from_str(&file.text).map_err(|error| {
+            Diagnostic::error(error.message().trim_end()).at(&file.span(error.span().unwrap_or(0..0)))
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Rust {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct CodeOrFalse;
+
+        impl Visitor<'_> for CodeOrFalse {
+            type Value = Rust;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("Rust code in a string, or `false`")
+            }
+
+            fn visit_str<E>(self, code: &str) -> Result<Rust, E> {
+                Ok(Rust::Code(code.to_owned()))
+            }
+
+            fn visit_bool<E: de::Error>(self, flag: bool) -> Result<Rust, E> {
+                if flag { Err(E::invalid_value(de::Unexpected::Bool(true), &self)) } else { Ok(Rust::Absent) }
+            }
+        }
+
+        deserializer.deserialize_any(CodeOrFalse)
+    }
+}

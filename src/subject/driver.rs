@@ -1,0 +1,325 @@
+//! The one small program, compiled into the subject, that runs every generated test.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::binding::{Binding, Bound};
+use super::call::{BoundCall, CallShape, Consumption, Refusal};
+use super::observation::{Aspect, Observation};
+use super::observer::{Observed, Observer, keep};
+use super::snippet::{Role, Snippet, identifier, words};
+use super::wire::variant_code;
+use crate::diagnostic::Diagnostic;
+use crate::model::{ObjectId, SetupId, Type};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Driver {
+    /// A module for the crate's root.
+    pub source: String,
+    origins: Vec<(Range<usize>, Span)>,
+    helpers: Option<Span>,
+    /// Every observation, by the number that the driver gives it.
+    pub observations: Vec<Observation>,
+    /// In the driver's order, each with the observations that follow each step.
+    pub setups: BTreeMap<SetupId, Range<usize>>,
+    /// In the driver's order, each with the observations of its result.
+    pub calls: BTreeMap<CallShape, Range<usize>>,
+}
+
+const IMPORTS: &str = "
+extern crate __mutarena as __runtime;
+use crate::*;
+use self::__runtime::convert::{AsPlain as _, AsWrapper as _, AsNested as _, AsOptional as _, WithDebug as _, WithoutDebug as _};
+use self::__runtime::convert::{FromNumber as __FromNumber, Number as __Number, Seen as __Seen};
+use self::__runtime::protocol::{Digest as __Digest, Tag as __Tag};
+";
+
+impl Driver {
+    /// Binds these setups and calls, and reports every mistake that shows without compiling.
+    pub fn new(
+        binding: &Binding,
+        setups: impl IntoIterator<Item = SetupId>,
+        calls: impl IntoIterator<Item = CallShape>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let mut driver = Self {
+            setups: setups.into_iter().map(|setup| (setup, 0..0)).collect(),
+            calls: calls.into_iter().map(|call| (call, 0..0)).collect(),
+            ..Self::default()
+        };
+        // First, since it may start with inner attributes.
+        if let Some(helpers) = &binding.subject.helpers {
+            driver.source = helpers.text.clone();
+            driver.helpers = Some(helpers.span(0..helpers.text.len()));
+        }
+        driver.line(IMPORTS);
+        let mut errors = Vec::new();
+        let setups: Vec<SetupId> = driver.setups.keys().copied().collect();
+        for &setup in &setups {
+            let written = driver.setup(binding, setup, &mut errors);
+            keep(written, &mut errors);
+        }
+        let names: Vec<String> = setups.iter().map(|setup| format!("__setup_{}", setup.0)).collect();
+        driver.line(&format!("__mutarena::main!(&[{}]);", names.join(", ")));
+        driver.import_names(&binding.lookup);
+        if errors.is_empty() { Ok(driver) } else { Err(errors) }
+    }
+
+    /// The user's text from which this part of the source comes.
+    pub fn origin(&self, range: &Range<usize>) -> Option<Span> {
+        match &self.helpers {
+            Some(helpers) if range.end <= helpers.range.end => Some(helpers.part(range.clone())),
+            _ => self
+                .origins
+                .iter()
+                .find(|(lines, _)| lines.contains(&range.start))
+                .map(|(_, span)| span.clone()),
+        }
+    }
+
+    fn setup(&mut self, binding: &Binding, setup: SetupId, errors: &mut Vec<Diagnostic>) -> Bound<()> {
+        let hooks = &binding.subject.config.test;
+        self.line(&format!("fn __setup_{}(__runner: &mut __mutarena::script::Runner) {{", setup.0));
+        let around = hooks.around.as_ref().map(|text| binding.code(text)).transpose()?;
+        let halves = around.as_ref().map(split_around).transpose()?;
+        if let Some((before, _)) = &halves {
+            self.code(&format!("{} {{", before.text), &before.origin);
+        }
+        if let Some(before) = &hooks.before {
+            self.statements(&binding.code(before)?);
+        }
+        let roots = keep(binding.roots(setup), errors).unwrap_or_default();
+        for (object, code) in &roots {
+            let name = identifier(&binding.object(setup, *object).name);
+            self.code(&format!("let mut {name} = {};", code.operand()), &code.origin);
+        }
+        self.line("loop {");
+        self.after_step(binding, setup)?;
+        let first = self.observations.len();
+        let (public, private): (Vec<_>, Vec<_>) =
+            binding.observers(setup, errors).into_iter().partition(|observer| !observer.is_private);
+        self.line("__runner.called();");
+        public.into_iter().try_for_each(|observer| self.observer(binding, setup, observer))?;
+        self.line("if __runner.pries() {");
+        private.into_iter().try_for_each(|observer| self.observer(binding, setup, observer))?;
+        for (object, code) in &roots {
+            let name = &binding.object(setup, *object).name;
+            let digest = format!(
+                "let mut digest = __Digest::new(); __mutarena::inspect!(&mut digest, {});",
+                identifier(name)
+            );
+            let what = format!("the private state of `{name}`");
+            self.observe(
+                what,
+                Aspect::Unpredicted,
+                &format!("{digest} __runner.digest(digest);"),
+                &code.origin,
+            );
+        }
+        let span = &binding.object(setup, ObjectId(0)).span;
+        self.observe(
+            "the messages between units".to_owned(),
+            Aspect::Unpredicted,
+            "__runner.messages();",
+            span,
+        );
+        self.setups.insert(setup, first..self.observations.len());
+        self.line("}\nmatch __runner.next_call() {");
+        let shapes: Vec<CallShape> = self.calls.keys().cloned().collect();
+        for (number, shape) in shapes.into_iter().enumerate().filter(|(_, shape)| shape.setup == setup) {
+            self.line(&format!("Some({number}) => {{"));
+            let first = self.observations.len();
+            keep(binding.call(&shape).and_then(|call| self.call(binding, &shape, &call)), errors);
+            self.calls.insert(shape, first..self.observations.len());
+            self.line("}");
+        }
+        self.line("_ => break,\n}\n}");
+        if let Some((_, after)) = &halves {
+            self.code(&format!("}} {}\n;", after.text), &after.origin);
+        }
+        self.line("}");
+        Ok(())
+    }
+
+    fn after_step(&mut self, binding: &Binding, setup: SetupId) -> Bound<()> {
+        for (id, object) in ObjectId::enumerate(&binding.system.setups[setup].objects) {
+            if let Some(hook) = &binding.config(object.class).after_step {
+                self.statements(&binding.code(hook)?.on(&binding.needed_place(setup, id)?.path));
+            }
+        }
+        if let Some(hook) =
+            binding.subject.config.test.after_step.as_ref().filter(|_| setup == SetupId::SYSTEM)
+        {
+            self.statements(&binding.code(hook)?);
+        }
+        Ok(())
+    }
+
+    fn observer(&mut self, binding: &Binding, setup: SetupId, observer: Observer) -> Bound<()> {
+        let Observer { name, object, observed, code, is_private } = observer;
+        let class = &binding.system.classes[binding.object(setup, object).class];
+        let ty = match &observed {
+            Observed::Predicate(_) => &Type::Bool,
+            Observed::Variable(variable) => &class.variables[*variable].ty,
+            Observed::Query(operation) => &binding.system.operations[*operation].returns,
+            Observed::Variants(_) | Observed::Extra => &Type::Opaque,
+        };
+        let writing = match &observed {
+            Observed::Variants(states) => {
+                variant_code(states.iter().map(|(state, path)| (state.index(), path.clone())))
+            }
+            _ => binding.writing_code(setup, ty)?,
+        };
+        // A public observer is called even when nothing is compared, since a test would call it.
+        self.code(&format!("{{ let __value = &{};", code.operand()), &code.origin);
+        let is_extra = matches!(observed, Observed::Extra);
+        if !is_extra {
+            let aspect = Aspect::Object(object, observed, ty.clone());
+            self.observe(
+                format!("`{name}`"),
+                aspect,
+                &format!("let __out = __runner.out(); {writing}"),
+                &code.origin,
+            );
+        }
+        if is_extra || !is_private && !is_all_modelled(ty) {
+            let shown = if is_extra { "__mutarena::show!(__runner, __value);" } else { DEBUG };
+            self.observe(format!("`{name}`"), Aspect::Unpredicted, shown, &code.origin);
+        }
+        self.line("}");
+        Ok(())
+    }
+
+    fn call(&mut self, binding: &Binding, shape: &CallShape, call: &BoundCall) -> Bound<()> {
+        let operation = &binding.system.operations[shape.operation];
+        let origin = &call.code.origin;
+        let used = words(&call.code.text);
+        for (parameter, _) in
+            operation.parameters.iter().zip(&shape.objects).filter(|(_, object)| object.is_none())
+        {
+            let name = identifier(&parameter.name);
+            if used.iter().any(|word| word.name == name.trim_start_matches("r#"))
+                || call.code.text.contains(&format!("{{{name}"))
+            {
+                let value = binding.reading_code(shape.setup, &parameter.ty, call.is_custom)?;
+                self.code(&format!("let mut {name} = {{ let __args = __runner.args(); {value} }};"), origin);
+            } else {
+                self.line("__runner.args().value();");
+            }
+        }
+        let made = match call.refusal {
+            Refusal::Panic => format!("__runner.refusing(|| {})", call.code.operand()),
+            _ => call.code.operand(),
+        };
+        self.code(&format!("let __result = {made};"), origin);
+        self.line("{ let __value = &__result;");
+        self.result(binding, shape, call)?;
+        self.line("}");
+        let receiver = binding.needed_place(shape.setup, shape.receiver)?.path;
+        match call.consumption {
+            Consumption::Kept => {}
+            Consumption::ReturnedIfAccepted => self.code(
+                &format!("match __result.into_iter().next() {{ Some(next) => {receiver} = next, None => {{ {END} }} }}"),
+                origin,
+            ),
+            Consumption::Gone => self.line(END),
+        }
+        Ok(())
+    }
+
+    fn result(&mut self, binding: &Binding, shape: &CallShape, call: &BoundCall) -> Bound<()> {
+        let operation = &binding.system.operations[shape.operation];
+        let origin = &call.code.origin;
+        let name = format!("the result of `{}`", operation.name);
+        let flag = |flag: &str| format!("__runner.out().flag({flag});");
+        self.code("let __reply = (&&__Seen(__value)).__reply();", origin);
+        // `false` and `None` may be an accepted call's result too, so only their absence proves anything.
+        let can_look_refused = matches!(operation.returns, Type::Bool | Type::Option(_));
+        let (refused, failed, place) = match &call.refusal {
+            Refusal::Conventional | Refusal::Never => {
+                ("__reply.is_refusal".to_owned(), "Some(__reply.is_error)".to_owned(), origin)
+            }
+            Refusal::Silently => ("None".to_owned(), "None".to_owned(), origin),
+            Refusal::Panic => ("__reply.is_refusal".to_owned(), "None".to_owned(), origin),
+            Refusal::Pattern(pattern) => {
+                let matches = format!("Some(match *__value {{ {} => true, _ => false }})", pattern.text);
+                (matches.clone(), if can_look_refused { "None".to_owned() } else { matches }, &pattern.origin)
+            }
+        };
+        self.observe(name.clone(), Aspect::Refused, &flag(&refused), place);
+        self.observe(name.clone(), Aspect::Failed, &flag(&failed), place);
+        let is_void = matches!(operation.returns, Type::Unit | Type::Opaque);
+        if !is_void {
+            let mut writing = format!(
+                "let __out = __runner.out(); {}",
+                binding.writing_code(shape.setup, &operation.returns)?
+            );
+            let unwrapped = |inner: String| {
+                format!(
+                    "match (&&__Seen(__value)).__reply().value {{ Some(__value) => {{ {inner} }} None => __runner.out().tag(__Tag::Other) }}"
+                )
+            };
+            if !matches!(operation.returns, Type::Option(_)) {
+                writing = unwrapped(writing);
+            } else {
+                writing = format!(
+                    "match (&&__Seen(__value)).__optional() {{ Some(__value) => {{ {writing} }} None => __runner.out().tag(__Tag::Other) }}"
+                );
+            }
+            if matches!(call.refusal, Refusal::Panic) {
+                writing = unwrapped(writing);
+            }
+            self.observe(name.clone(), Aspect::Result(operation.returns.clone()), &writing, origin);
+        }
+        // What a consuming call gives back is the object, whose private state is no output.
+        if call.consumption != Consumption::ReturnedIfAccepted {
+            self.observe(name, Aspect::Unpredicted, DEBUG, origin);
+        }
+        Ok(())
+    }
+
+    fn observe(&mut self, name: String, aspect: Aspect, writing: &str, origin: &Span) {
+        self.code(&format!("if __runner.wants({}) {{ {writing} }}", self.observations.len()), origin);
+        self.observations.push(Observation { name, aspect });
+    }
+
+    fn statements(&mut self, snippet: &Snippet) {
+        self.code(&format!("{}\n;", snippet.text), &snippet.origin);
+    }
+
+    fn code(&mut self, code: &str, origin: &Span) {
+        let start = self.source.len();
+        self.line(code);
+        self.origins.push((start..self.source.len(), origin.clone()));
+    }
+
+    pub(super) fn line(&mut self, line: &str) {
+        self.source.push_str(line);
+        self.source.push('\n');
+    }
+}
+
+const DEBUG: &str = "__runner.debug((&&__Seen(__value)).__debug());";
+const END: &str = "__runner.next_call(); break";
+
+/// Whether the model's value says all that there is to say about the code's.
+fn is_all_modelled(ty: &Type) -> bool {
+    match ty {
+        Type::Bool | Type::Int(_) | Type::Str | Type::Unit => true,
+        Type::Option(item) | Type::List { item, .. } => is_all_modelled(item),
+        _ => false,
+    }
+}
+
+/// The text before and after `test()`.
+fn split_around(around: &Snippet) -> Bound<(Snippet, Snippet)> {
+    let is_test =
+        |word: &&super::snippet::Word| word.name == "test" && matches!(word.role, Role::Free { .. });
+    let is_once = words(&around.text).iter().filter(is_test).count() == 1;
+    match around.text.split_once("test()").filter(|_| is_once) {
+        Some((before, after)) => {
+            Ok((Snippet::new(before, &around.origin), Snippet::new(after, &around.origin)))
+        }
+        None => Err(Diagnostic::error("`around` must call `test()` once").at(&around.origin)),
+    }
+}
