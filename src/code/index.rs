@@ -39,7 +39,7 @@ pub struct Index {
     pub constants: Vec<Constant>,
     /// Modules that could not be read, and so have no items here.
     pub warnings: Vec<Diagnostic>,
-    /// The input of each standard macro outside tests, by the offset of its `!`.
+    /// The input of each macro call outside tests that reads as expressions, by the offset of its `!`.
     pub(super) macro_arguments: FxHashMap<(FileId, usize), Vec<syn::Expr>>,
 }
 
@@ -222,7 +222,7 @@ impl Index {
         &self.crates[self.modules[module].krate]
     }
 
-    /// The expressions in a call of a standard macro. Those of `vec!` come as one array.
+    /// The expressions in a macro call. Those of `vec!` come as one array.
     pub fn macro_arguments(&self, module: ModuleId, call: &syn::Macro) -> Option<&[syn::Expr]> {
         let key = (self.modules[module].file, call.bang_token.span.byte_range().start);
         self.macro_arguments.get(&key).map(Vec::as_slice)

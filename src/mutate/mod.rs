@@ -10,10 +10,13 @@ mod operators;
 mod precedence;
 pub mod seeded;
 mod switch;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use find::{Selection, find};
 pub use instrument::*;
+
 pub use mutant::*;
 pub use operators::{CATALOG, Operator, Operators};
 pub use switch::Switch;

@@ -3,4 +3,5 @@
 mod pages;
 mod readers;
 mod report;
+mod switches;
 mod synthetic;

@@ -7,29 +7,6 @@ use syn::{Expr, Token};
 
 use super::*;
 
-/// The standard macros whose input is a list of expressions.
-const LISTS: [&str; 19] = [
-    "format",
-    "format_args",
-    "write",
-    "writeln",
-    "print",
-    "println",
-    "eprint",
-    "eprintln",
-    "panic",
-    "unreachable",
-    "todo",
-    "unimplemented",
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "dbg",
-];
-
 #[derive(Default)]
 pub(super) struct Inside {
     is_test: bool,
@@ -81,7 +58,10 @@ impl Visit<'_> for Inside {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         if let Some(arguments) = (!self.is_test).then(|| arguments(call)).flatten() {
+            // What looks like an item may be only tokens to the macro.
+            let items = self.items.len();
             arguments.iter().for_each(|argument| self.visit_expr(argument));
+            self.items.truncate(items);
             self.macros.push((call.bang_token.span.byte_range().start, arguments));
         }
     }
@@ -116,6 +96,7 @@ impl Visit<'_> for Inside {
     }
 }
 
+/// The macro's input, if it reads as a list of expressions.
 fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
     let name = call.path.segments.last()?.ident.to_string();
     if name == "vec" {
@@ -128,7 +109,5 @@ fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
         return Some(vec![first.parse2(call.tokens.clone()).ok()?.0]);
     }
     let list = Punctuated::<Expr, Token![,]>::parse_terminated;
-    LISTS
-        .contains(&name.as_str())
-        .then(|| Some(list.parse2(call.tokens.clone()).ok()?.into_iter().collect()))?
+    Some(list.parse2(call.tokens.clone()).ok()?.into_iter().collect())
 }

@@ -375,7 +375,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn on_every_type(&self, ty: &Ty, name: &str) -> Option<Found> {
-        Some(self.found(self.signatures.methods(None, name).first()?.clone(), ty))
+        let mut found = self.found(self.signatures.methods(None, name).first()?.clone(), ty);
+        if let Some(function) = self.signatures.behind_derive(ty, name, 0) {
+            found.callee = Callee::Own(function);
+        }
+        Some(found)
     }
 
     fn found(&self, signature: Rc<Signature>, owner: &Ty) -> Found {

@@ -7,6 +7,7 @@ mod call;
 mod evidence;
 mod expr;
 mod lower;
+mod macros;
 mod pattern;
 mod signatures;
 mod statement;

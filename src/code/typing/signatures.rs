@@ -118,6 +118,16 @@ impl<'a> Signatures<'a> {
         matching.map(|(_, signature)| signature.clone()).collect()
     }
 
+    /// The first written `default` or `clone` that a derived one calls for a field. Derived code belongs to no unit.
+    pub(super) fn behind_derive(&self, ty: &Ty, name: &str, depth: usize) -> Option<FunctionId> {
+        let fields =
+            self.fields(ty.own()?, None).filter(|_| matches!(name, "default" | "clone") && depth < 8)?;
+        fields.list.iter().filter_map(|field| self.field(ty, None, &field.name)).find_map(|part| {
+            let written = part.own().and_then(|_| self.methods(part.head(), name).first()?.function);
+            written.or_else(|| self.behind_derive(&part, name, depth + 1))
+        })
+    }
+
     pub(super) fn named(&self, name: &str) -> &[Method] {
         self.methods.get(name).map_or(&[], Vec::as_slice)
     }

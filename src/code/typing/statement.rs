@@ -1,6 +1,5 @@
-//! The types of blocks, control flow and macro calls.
+//! The types of blocks and control flow.
 
-use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, Pat, Stmt};
 
 use super::*;
@@ -186,89 +185,5 @@ impl<'a> Checker<'a, '_> {
         self.bind(pattern, &ty, &scope);
         self.body.locals[first..].iter_mut().for_each(|declared| declared.is_deferred = local.init.is_none());
         Ty::unit()
-    }
-
-    fn macro_statement(&mut self, call: &'a syn::StmtMacro) -> Ty {
-        let Some(setting) = self.enter(&call.attrs) else { return Ty::unit() };
-        self.within(setting, |checker| checker.macro_call(&call.mac))
-    }
-
-    pub(super) fn macro_call(&mut self, call: &'a syn::Macro) -> Ty {
-        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
-        let at = call.delimiter.span().join().byte_range();
-        let Some(arguments) = self.scope.index.macro_arguments(self.module, call) else {
-            self.mention(call.tokens.clone(), &at);
-            return match name.as_str() {
-                "matches" | "cfg" => Ty::named("bool"),
-                "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Ty::Never,
-                _ => Ty::Unknown,
-            };
-        };
-        // An assertion or a panic shows its text, and is no behaviour that a test should have to pin.
-        let is_mutable = ["vec", "format", "write", "writeln", "print", "println"].contains(&name.as_str());
-        let setting = Setting { is_frozen: self.setting.is_frozen || !is_mutable, ..self.setting };
-        let types = self.within(setting, |checker| checker.macro_arguments(&name, arguments, &at));
-        match name.as_str() {
-            "vec" => Ty::foreign("Vec", types.into_iter().take(1)),
-            "format" => Ty::named("String"),
-            "write" | "writeln" => Ty::foreign("Result", [Ty::unit(), Ty::Unknown]),
-            "matches" => Ty::named("bool"),
-            "panic" | "unreachable" | "todo" | "unimplemented" => Ty::Never,
-            "format_args" => Ty::Unknown,
-            _ => Ty::unit(),
-        }
-    }
-
-    fn macro_arguments(&mut self, name: &str, arguments: &'a [Expr], at: &Range<usize>) -> Vec<Ty> {
-        let first = self.body.nodes.len();
-        let types = match (name, arguments) {
-            ("vec", [Expr::Array(list)]) => vec![self.elements(&list.elems, &Ty::Unknown)],
-            ("vec", [Expr::Repeat(repeat)]) => {
-                vec![
-                    self.elements([&*repeat.expr], &Ty::Unknown),
-                    self.expect(&repeat.len, &Ty::named("usize")),
-                ]
-            }
-            _ => arguments.iter().map(|argument| self.formatted(argument)).collect(),
-        };
-        match &types[..] {
-            [left, right, ..] if name.ends_with("_eq") || name.ends_with("_ne") => {
-                self.body.inference.unify(left, right, at);
-            }
-            [value] if name == "matches" => self.body.inference.unify(&Ty::Unknown, value, at),
-            _ => {}
-        }
-        let direct = self.body.nodes[first..].iter_mut().filter(|node| node.parent == self.current);
-        direct.for_each(|node| node.is_macro_argument = name != "vec");
-        types
-    }
-
-    fn formatted(&mut self, argument: &'a Expr) -> Ty {
-        match argument {
-            Expr::Assign(named) => self.infer(&named.right),
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. }) => {
-                for placeholder in format.value().split('{').skip(1) {
-                    let name = placeholder.split(['}', ':']).next().unwrap_or_default();
-                    self.use_local(name, format.span().byte_range().start);
-                }
-                Ty::Unknown
-            }
-            _ => self.infer(argument),
-        }
-    }
-
-    /// Notes the locals that a macro of unknown meaning names.
-    fn mention(&mut self, tokens: TokenStream, at: &Range<usize>) {
-        for token in tokens {
-            match token {
-                TokenTree::Group(group) => self.mention(group.stream(), at),
-                TokenTree::Ident(name) => {
-                    if let Some(id) = self.use_local(&name.to_string(), at.start) {
-                        self.body.inference.unify(&Ty::Unknown, &self.body.locals[id].ty, at);
-                    }
-                }
-                _ => {}
-            }
-        }
     }
 }

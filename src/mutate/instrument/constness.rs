@@ -48,7 +48,7 @@ fn named_in_unparsed_constants(index: &Index) -> Vec<FunctionId> {
     };
     let values = lines.filter_map(|line| match line.split_once('=') {
         Some((head, value)) if declares(head) && !head.contains("fn ") => Some(value),
-        _ => Some(line.split_once("const {")?.1),
+        _ => line.split_once("const {")?.1.split('}').next(),
     });
     let is_path = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == ':';
     let before_parentheses = values.flat_map(|value| value.rsplit('(').skip(1));

@@ -1,7 +1,7 @@
 //! The source with every mutant behind a switch, and what to withdraw when the compiler rejects it.
 
 mod blame;
-mod constness;
+pub(super) mod constness;
 mod probes;
 mod render;
 mod sites;

@@ -19,13 +19,18 @@ pub fn replace(cx: &mut Context) {
     if is_opaque || has_impl || (cx.is_const() && owns_argument(cx)) {
         return;
     }
+    // A body of one expression gets the edit that another operator would make, and so is not made twice.
+    let (range, margin) = match &block.stmts[..] {
+        [syn::Stmt::Expr(only, None)] if range::attributes(only).is_empty() => (range::expr(only), ""),
+        _ => (inside.clone(), " "),
+    };
     let written: String = cx.text(&inside).split_whitespace().collect();
     for value in values::of(cx, &cx.body.output) {
         if written != value.replace(' ', "") {
             // No type is inferred across the function's edge, so there is nothing for `propose` to check.
             cx.changes.push(Change {
-                range: inside.clone(),
-                replacement: format!(" {value} "),
+                range: range.clone(),
+                replacement: format!("{margin}{value}{margin}"),
                 switch: Switch::new(inside.start..inside.start, Form::Insertion, format!("return {value};")),
                 description: format!("replace the body of `{}` with `{value}`", cx.index.short_name(cx.id)),
                 subject: inside.clone(),

@@ -5,6 +5,7 @@ use syn::{Expr, Lit};
 use super::state;
 use crate::code::typing::{Meaning, Node};
 use crate::mutate::context::{Context, integer};
+use crate::mutate::precedence::Precedence;
 
 pub fn change(cx: &mut Context, node: &Node) {
     let parent = cx.parent(node);
@@ -23,10 +24,7 @@ pub fn change(cx: &mut Context, node: &Node) {
     match (node.expr, &node.meaning) {
         (Expr::Lit(literal), _) if !is_message(parent) => {
             if let Some(other) = other_literal(&literal.lit) {
-                cx.propose_at(
-                    node,
-                    cx.editing(node, node.range.clone(), &other, description(cx, node, &other)),
-                );
+                cx.rewrite(node, &other, Precedence::Postfix);
             }
         }
         (_, Meaning::Constant) if node.ty.is_integer() => cx.step(node, 1),
@@ -48,10 +46,6 @@ fn other_literal(literal: &Lit) -> Option<String> {
         }
         _ => return None,
     })
-}
-
-fn description(cx: &Context, node: &Node, other: &str) -> String {
-    format!("replace {} with `{other}`", crate::mutate::context::quoted(cx.text(&node.range)))
 }
 
 /// Whether a literal there only words a panic.

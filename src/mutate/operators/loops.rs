@@ -3,7 +3,7 @@
 use syn::{Expr, Stmt};
 
 use crate::code::range;
-use crate::code::typing::{Node, Ty};
+use crate::code::typing::Node;
 use crate::mutate::context::{Change, Context, has_let, quoted};
 use crate::mutate::faithful;
 use crate::mutate::switch::{Form, Switch};
@@ -78,7 +78,7 @@ pub fn jump(cx: &mut Context, node: &Node) {
         // A new way out of a `loop` would give it a value, and might leave a local unassigned.
         _ => head.is_some(),
     };
-    if compiles && node.ty == Ty::Never {
+    if compiles {
         let description = format!("replace `{}` with `{other}`", cx.text(&keyword));
         let mut change = cx.editing(node, keyword, other, description);
         change.subject = head.map_or(change.subject, |head| range::expr(head));

@@ -23,8 +23,9 @@ pub fn switch(signatures: &Signatures, id: FunctionId, edit: &Edit) -> Option<Sw
     }
     let mut places: Vec<(Range<usize>, Form)> = Vec::new();
     // Inside a closure, a copy could change what the original captures.
-    for block in body.blocks.iter().filter(|block| block.setting.closure.is_none() && !block.setting.is_const)
-    {
+    for block in body.blocks.iter().filter(|block| {
+        block.setting.closure.is_none() && !block.setting.is_const && !block.setting.is_frozen
+    }) {
         let braces = range::block(block.syntax);
         let is_body = function.body.as_ref().is_some_and(|body| std::ptr::eq(body, block.syntax));
         places.push((if is_body { function.entry } else { braces.start + 1 }..braces.end - 1, Form::Block));

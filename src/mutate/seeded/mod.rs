@@ -2,6 +2,8 @@
 
 mod carry;
 mod diff;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,5 +1,8 @@
 //! Whether a mutant is a unit fault or an integration fault.
 
+#[cfg(test)]
+mod traces;
+
 use std::ops::Range;
 
 use syn::Expr;
@@ -53,7 +56,7 @@ impl Calls {
 }
 
 /// Whether a call goes from one unit to another, or `None` if its callee is not known.
-pub fn crosses(callee: Callee, caller: FunctionId, units: &[String]) -> Option<bool> {
+fn crosses(callee: Callee, caller: FunctionId, units: &[String]) -> Option<bool> {
     match callee {
         Callee::Own(function) => Some(units[function.index()] != units[caller.index()]),
         Callee::ThroughTrait(_) => Some(true),
