@@ -31,7 +31,6 @@ const EXAMPLES: [(&str, &str, &str); 27] = [
     ("assignment", "replace `+=` with `-=` in `total += 2`", "4"),
     ("logical", "replace `&&` with `||` in `a && b`", "[true, true, false]"),
     ("unary", "replace `-number` with `number`", "(3, false)"),
-    ("body", "replace the body of `first` with `Some(1)`", "Some(1)"),
     ("match-arm", "delete the arm `0 | 1`", "['m', 'p', 'm']"),
     ("match-guard", "replace `value % 2 == 0` with `true`", "[3, 4]"),
     ("jump", "replace `continue` with `break`", "1"),
@@ -42,6 +41,7 @@ const EXAMPLES: [(&str, &str, &str); 27] = [
     ("argument-value", "replace `value` with `i8::MIN`", "-128"),
     ("call-result", "replace `Store.find()` with `Store.find().filter(|_| false)`", "None"),
     ("call-order", "call `total.double()` before `total.add()`", "7"),
+    ("body", "replace the body of `first` with `Some(1)`", "Some(1)"),
 ];
 
 #[test]

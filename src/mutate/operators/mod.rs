@@ -60,7 +60,6 @@ pub static CATALOG: &[Operator] = catalog! {
     "assignment" [classic] OnNode(arithmetic::assignment) "Changes `+=` and its kin"
     "logical" [classic state] OnNode(logical::change) "Swaps `&&` and `||`, or drops an operand"
     "unary" [classic] OnNode(logical::unary) "Drops `!` or `-`"
-    "body" [] OnFunction(body::replace) "Replaces a function's body with a simple value"
     "match-arm" [control] OnNode(matching::delete_arm) "Deletes an arm, so that the wildcard takes its cases"
     "match-guard" [control] OnNode(matching::force_guard) "Makes a guard true or false"
     "jump" [control] OnNode(loops::jump) "Swaps `break` and `continue`"
@@ -71,6 +70,7 @@ pub static CATALOG: &[Operator] = catalog! {
     "argument-value" [interface] OnNode(argument::extremes) "Passes another unit 0, 1, -1, `MIN`, `MAX`, one less or the negative"
     "call-result" [interface state] OnNode(call::result) "Changes what another unit replies"
     "call-order" [interface] OnFunction(call::reorder) "Swaps two calls to another unit"
+    "body" [] OnFunction(body::replace) "Replaces a function's body with a simple value"
 };
 
 /// A choice among the operators. The default is all.
