@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::export::{self, Format};
 use crate::generate::{Bounds, GenerateError, Generator, Options, Restrictions, Selection, Suite};
-use crate::{Result, model, report};
+use crate::model::{self, Loaded};
+use crate::subject::{CONFIG_FILE, Subject};
+use crate::{Error, Result, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,8 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let loaded = model::load(&args.paths)?;
-    let restrictions = Restrictions::default();
+    let (loaded, restrictions) = load(&args.paths)?;
     loaded.warnings().for_each(super::print_diagnostic);
     let generator = Generator::new(&loaded.system, &restrictions, &args.bounds);
     let options = Options { seed: args.seed, through_system: args.through_system, judge: None };
@@ -63,6 +64,25 @@ pub fn run(args: Args) -> Result<()> {
     }
 }
 
+/// A subject brings its own models, and what its binding rules out.
+fn load(paths: &[PathBuf]) -> Result<(Loaded, Restrictions)> {
+    let is_subject = |path: &PathBuf| path.ends_with(CONFIG_FILE) || path.join(CONFIG_FILE).is_file();
+    match paths.iter().find(|path| is_subject(path)) {
+        None => Ok((model::load(paths)?, Restrictions::default())),
+        Some(path) if paths.len() > 1 => {
+            Err(Error::input(format!("`{}` is a subject, so it must be the only path", path.display())))
+        }
+        Some(path) => {
+            let Subject { model, restrictions, name, .. } = Subject::load(&Subject::folders(path)?[0])?;
+            Ok((
+                model
+                    .ok_or_else(|| Error::input(format!("`{name}` has no models to generate tests from")))?,
+                restrictions,
+            ))
+        }
+    }
+}
+
 /// Of a whole strategy, the criteria that do not apply are left out, and those past their bounds are named.
 fn generate(generator: &Generator, selection: Selection, options: &Options) -> Result<Vec<Suite>> {
     let (mut suites, mut skipped) = (Vec::new(), Vec::new());
@@ -80,10 +100,7 @@ fn generate(generator: &Generator, selection: Selection, options: &Options) -> R
     }
     for error in skipped {
         if let GenerateError::PastBounds(diagnostic) = error {
-            super::print_diagnostic(&Diagnostic {
-                severity: crate::diagnostic::Severity::Warning,
-                ..diagnostic
-            });
+            super::print_diagnostic(&Diagnostic { severity: Severity::Warning, ..diagnostic });
         }
     }
     Ok(suites)

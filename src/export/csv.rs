@@ -8,7 +8,6 @@ use crate::generate::{Speller, Suite, Test};
 use crate::model::System;
 use crate::model::step::{Event, Stepper};
 use crate::report::Sheet;
-use crate::source::Span;
 
 /// For each condition's column, whether a test saw it false and true.
 type Marks = BTreeMap<usize, [bool; 2]>;
@@ -52,15 +51,14 @@ pub fn write(out: &mut dyn Write, system: &System, suites: &[Suite]) -> io::Resu
 /// Conditions that read alike share a column.
 fn marks(system: &System, test: &Test, columns: &mut BTreeMap<String, usize>) -> Marks {
     let mut marks = Marks::new();
-    let mut mark = |span: &Span, holds: bool| {
+    let mut mark = |condition: String, holds: bool| {
         let next = columns.len();
-        marks.entry(*columns.entry(format!("[{}]", span.text())).or_insert(next)).or_default()
-            [usize::from(holds)] = true;
+        marks.entry(*columns.entry(condition).or_insert(next)).or_default()[usize::from(holds)] = true;
     };
-    test.conditions.iter().for_each(|(span, holds)| mark(span, *holds));
+    test.conditions.iter().for_each(|(condition, holds)| mark(condition.clone(), *holds));
     for event in test.traces(Stepper::new(system, test.setup)).flatten() {
         if let Event::Decided(site, holds) = event {
-            mark(&site.0.span, holds);
+            mark(format!("[{}]", site.0.span.text()), holds);
         }
     }
     marks

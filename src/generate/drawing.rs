@@ -3,6 +3,7 @@
 use super::collaboration::{Callee, Detail, Flow, Scotem, Token};
 use super::statechart::{Flat, FlowGraph, GlobalId, Item};
 use super::{Bounds, GenerateError, spell};
+use crate::diagnostic::Diagnostic;
 use crate::model::{Chart, Class, CollaborationId, StateId, System, UseCaseAction, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -26,6 +27,17 @@ pub struct Drawing {
 
 impl Figure {
     pub fn draw(self, system: &System, bounds: &Bounds) -> Result<Vec<Drawing>, GenerateError> {
+        let drawings = self.drawings(system, bounds)?;
+        if drawings.is_empty() {
+            let lack = if self == Self::Scotem { "sequence diagram" } else { "state chart" };
+            return Err(GenerateError::NotApplicable(Diagnostic::error(format!(
+                "the model has no {lack} to draw this from"
+            ))));
+        }
+        Ok(drawings)
+    }
+
+    fn drawings(self, system: &System, bounds: &Bounds) -> Result<Vec<Drawing>, GenerateError> {
         if self == Self::Scotem {
             let all = CollaborationId::enumerate(&system.collaborations);
             return all.map(|(id, it)| collaboration(system, &it.name, id, bounds)).collect();

@@ -27,9 +27,7 @@ impl<'m> Filler<'m> {
         let name = goals().rfind(|goal| !goal.is_extra || counted == 0).map_or("", |goal| &goal.name);
         let name = if counted > 1 { format!("{name}, and {} more", counted - 1) } else { name.to_owned() };
         let test = self.add(&campaign.space, name, &route.steps);
-        test.conditions.extend(
-            goals().flat_map(|goal| &goal.conditions).map(|(site, holds)| (site.0.span.clone(), *holds)),
-        );
+        test.conditions.extend(goals().flat_map(|goal| goal.marks.iter().cloned()));
     }
 
     /// A course keeps its boundary value the first time. Other values depend on the seed and the calls before.

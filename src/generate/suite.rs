@@ -59,8 +59,8 @@ pub struct Test {
     /// The model's state before the first step.
     pub start: Arc<World>,
     pub steps: Vec<Step>,
-    /// The conditions that its goals name, each with its value.
-    pub conditions: Vec<(Span, bool)>,
+    /// The conditions of an activity diagram on its way, as written, each with its value.
+    pub conditions: Vec<(String, bool)>,
 }
 
 /// A call, with what the model predicts of it.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use crate::model::{Collaboration, Interaction, MessageId, ObjectId, System, TestRole, UnitTest};
+use crate::model::{Collaboration, Interaction, MessageId, System, TestRole, UnitTest};
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -29,7 +29,8 @@ pub struct Message<'m> {
     pub name: &'m str,
     args: &'m [String],
     reply: Option<&'m str>,
-    pub receiver: Option<ObjectId>,
+    /// Whether several of the unit tests show it.
+    pub is_shared: bool,
     /// The actor's message that it is, with its collaboration.
     pub sent_as: Option<(usize, MessageId)>,
     span: &'m Span,
@@ -49,10 +50,7 @@ pub fn integrate(system: &System, limit: usize) -> Option<Integration<'_>> {
         system.collaborations.iter().enumerate().filter_map(|(at, it)| Some((at, it, it.unit_test.as_ref()?)))
     };
     let lifelines = tests().flat_map(|(_, _, test)| &test.lifelines);
-    let components = lifelines
-        .filter(|it| it.role != TestRole::Driver || it.object.is_some())
-        .map(|it| &*it.name)
-        .collect();
+    let components = lifelines.filter(|it| it.role != TestRole::Driver).map(|it| &*it.name).collect();
     let units: Vec<_> = tests().map(|test| Case::new(system, test, &components)).collect();
     let (mut integration, mut contexts) = (Integration::default(), units.clone());
     let (mut seen, mut done) = (BTreeSet::new(), 0);
@@ -96,8 +94,8 @@ impl<'m> Case<'m> {
                 .iter()
                 .find(|&&id| span.range.contains(&system.messages[id].span.range.start))
                 .map(|&id| (at, id));
-            let (name, args, receiver) = (&exchange.name, &exchange.args, test.lifelines[exchange.to].object);
-            messages.push(Message { from, to, name, args, reply: None, receiver, sent_as, span });
+            let (name, args) = (&exchange.name, &exchange.args);
+            messages.push(Message { from, to, name, args, reply: None, is_shared: false, sent_as, span });
         }
         let roles = test
             .lifelines
@@ -235,7 +233,7 @@ impl<'m> Message<'m> {
 
     fn complete(&mut self, other: &Self) {
         (self.from, self.to) = (self.from.or(other.from), self.to.or(other.to));
-        (self.receiver, self.sent_as) = (self.receiver.or(other.receiver), self.sent_as.or(other.sent_as));
+        (self.is_shared, self.sent_as) = (true, self.sent_as.or(other.sent_as));
         self.reply = self.reply.max(other.reply);
         let tells = |args: &'m [String]| (args.iter().filter(|arg| is_literal(arg)).count(), args);
         self.args = tells(self.args).max(tells(other.args)).1;

@@ -1,14 +1,14 @@
-//! Runs merged unit tests on the real objects: the drivers' calls must bring about every other message.
+//! Runs merged unit tests on the real objects: the drivers' calls must bring about the messages that they share.
 
 use super::merge::integrate;
 use super::{Runs, Script, Tracker};
 use crate::generate::search::{Campaign, Goal, GoalId};
 use crate::generate::{Count, GenerateError, Generator, Plan};
 use crate::model::step::Event;
-use crate::model::{ObjectId, SetupId, System, World};
+use crate::model::{SetupId, System, World};
 
-/// For each merged test, the calls that it expects, each by its receiver and its name.
-struct Expected<'m>(&'m System, Vec<Vec<(ObjectId, &'m str)>>);
+/// For each merged test, the names of the shared messages.
+struct Expected<'m>(&'m System, Vec<Vec<&'m str>>);
 
 pub fn plan<'m>(generator: &Generator<'m>) -> Result<Plan<'m>, GenerateError> {
     let (system, bounds) = (generator.system, &generator.bounds);
@@ -30,7 +30,7 @@ pub fn plan<'m>(generator: &Generator<'m>) -> Result<Plan<'m>, GenerateError> {
         let driven = case.messages.iter().filter(|message| case.is_driven(message));
         scripts.push(Script::of_messages(driven.filter_map(|message| message.sent_as)));
         expected.push(
-            case.messages.iter().filter_map(|message| Some((message.receiver?, message.name))).collect(),
+            case.messages.iter().filter(|message| message.is_shared).map(|message| message.name).collect(),
         );
     }
     let runs = Runs { scripts, tracker: Expected(system, expected) };
@@ -43,7 +43,7 @@ pub fn plan<'m>(generator: &Generator<'m>) -> Result<Plan<'m>, GenerateError> {
 
 impl<'m> Tracker<'m> for Expected<'m> {
     /// The calls still to come.
-    type Progress = Vec<(ObjectId, &'m str)>;
+    type Progress = Vec<&'m str>;
 
     fn begin(&self, script: usize, _: &World) -> Option<Self::Progress> {
         Some(self.1[script].clone())
@@ -51,9 +51,8 @@ impl<'m> Tracker<'m> for Expected<'m> {
 
     fn follow(&self, missing: &mut Self::Progress, trace: &[Event<'m>]) {
         for &event in trace {
-            if let Event::Called { receiver, operation, .. } = event
-                && let Some(at) =
-                    missing.iter().position(|&call| call == (receiver, &self.0.operations[operation].name))
+            if let Event::Called { operation, .. } = event
+                && let Some(at) = missing.iter().position(|&call| call == self.0.operations[operation].name)
             {
                 missing.remove(at);
             }

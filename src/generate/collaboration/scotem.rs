@@ -7,8 +7,8 @@ use crate::generate::data::Rng;
 use crate::generate::{Bounds, Count, GenerateError, spell};
 use crate::model::step::Site;
 use crate::model::{
-    Expr, ExprKind, Interaction, Iteration, MessageId, OperationId, Statement, System, TransitionId,
-    UseCaseAction, Value,
+    Chart, Expr, ExprKind, Interaction, Iteration, MessageId, OperationId, StateId, StateKind, Statement,
+    System, TransitionId, UseCaseAction, Value,
 };
 
 /// An edge of the graph.
@@ -211,7 +211,10 @@ impl<'m> Scotem<'m> {
             ));
         }
         let mut handled = Flow::Sequence(parts);
-        if operation.is_event && !is_outer && self.tells_refusal(callee.operation) {
+        if !is_outer
+            && self.tells_refusal(callee.operation)
+            && chart.is_some_and(|chart| operation.is_event && may_refuse(chart, callee.operation))
+        {
             handled = Flow::Choice(vec![handled, Flow::Token(Token::Refused(callee))]);
         }
         Flow::Sequence(vec![sent, handled])
@@ -287,8 +290,20 @@ impl<'m> Flow<'m> {
     }
 }
 
+/// Whether some state has no transition that takes the event whatever the data.
+fn may_refuse(chart: &Chart, event: OperationId) -> bool {
+    let is_sure = |id: TransitionId| {
+        chart.transitions[id].guard.is_none() && chart.transitions[id].hangs_on_guard_alone(chart)
+    };
+    let mut leaves = StateId::enumerate(&chart.states)
+        .filter(|(_, it)| matches!(it.kind, StateKind::Simple | StateKind::Final));
+    leaves.any(|(leaf, _)| {
+        !chart.lineage(leaf).flat_map(|state| chart.triggered(state, Some(event))).any(is_sure)
+    })
+}
+
 /// The expressions with which an `if` chain can end.
-pub(super) fn branches(expr: &Expr) -> Vec<&Expr> {
+fn branches(expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
         ExprKind::If(_, then, otherwise) => [branches(then), branches(otherwise)].concat(),
         ExprKind::Some(content) => branches(content),

@@ -240,8 +240,13 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
         let mut chosen = Vec::new();
         let was_complete = self.is_complete;
         for decision in attempt.path.iter().filter(|decision| decision.kind == DecisionKind::Boundary) {
-            let tight = Constraint::new(decision.constraint.form.clone(), Relation::Zero);
-            chosen.extend(self.solve(&attempt, attempt.path.len(), vec![tight], None));
+            let form = &decision.constraint.form;
+            // Factors and other constraints may step over the very edge.
+            let margins = std::iter::once(0).chain(Some(form.stride() - 1).filter(|&margin| margin > 0));
+            let mut within = margins
+                .filter_map(|margin| form.offset(margin)?.times(-1))
+                .map(|form| Constraint::new(form, Relation::AtMostZero));
+            chosen.extend(within.find_map(|near| self.solve(&attempt, attempt.path.len(), vec![near], None)));
         }
         self.is_complete = was_complete;
         if !attempt.kept.is_empty() {
@@ -305,7 +310,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
                     self.found.push((course, after));
                 }
             }
-            Err(stuck) if matches!(stuck.cause, Cause::Unknown | Cause::Endless) => {
+            Err(stuck) if matches!(stuck.cause, Cause::Unknown | Cause::Endless | Cause::Reentered) => {
                 (self.is_complete, self.unknown) = (false, Some(stuck));
             }
             Err(_) => {}

@@ -25,6 +25,8 @@ pub struct Goal<'m> {
     pub conditions: Vec<(Site<'m>, bool)>,
     /// The arrows of an activity diagram that a test follows to meet it.
     pub arrows: Arc<[(NodeId, usize)]>,
+    /// The conditions on that way, as written, each with its value.
+    pub marks: Arc<[(String, bool)]>,
     /// An extra is toured if it can be reached, but is not counted.
     pub is_extra: bool,
     /// Proved without a search.

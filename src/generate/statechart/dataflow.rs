@@ -259,3 +259,65 @@ impl<'m> Watcher<'m> for Flows<'m> {
         flows.iter().map(hash).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::Bounds;
+    use crate::model::{System, load_text};
+
+    fn coffee_machine() -> System {
+        load_text(include_str!("../../../tests/fixtures/techniques/coffee.puml")).unwrap().system
+    }
+
+    fn flow_graph(class: &Class) -> FlowGraph<'_> {
+        let chart = class.chart.as_ref().unwrap();
+        FlowGraph::new(chart, Flat::new(class, chart, &Bounds::default()).unwrap())
+    }
+
+    #[test]
+    fn the_coffee_machine_has_45_pairs_for_money_and_8_for_light() {
+        let system = coffee_machine();
+        let (class, graph) = (&system.classes[0], flow_graph(&system.classes[0]));
+        assert_eq!((graph.flat.configurations.len(), graph.flat.counted().count()), (5, 19));
+        let spell = |id| graph.flat.spell(&system, graph.chart, id);
+        let pairs = graph.pairs(usize::MAX).unwrap();
+        let of = |name: &str| -> Vec<_> {
+            let own = pairs.iter().filter(|pair| pair.0.name(class) == name);
+            own.map(|&(_, definition, usage)| format!("{} to {}", spell(definition), spell(usage))).collect()
+        };
+        assert_eq!((of("money").len(), of("light").len()), (45, 8));
+        for (name, pair) in [
+            ("money", "Off -power_on-> Idle+Empty to Idle+Empty -coffee [money > 0]-> Busy+Empty"),
+            ("money", "Idle+Empty -inc-> Idle+NotEmpty to Idle+NotEmpty -coffee [money > 0]-> Busy+NotEmpty"),
+            (
+                "light",
+                "Idle+NotEmpty -coffee [money > 0]-> Busy+NotEmpty to Busy+NotEmpty -do-> Busy+NotEmpty",
+            ),
+            ("light", "Busy+NotEmpty -do-> Busy+NotEmpty to Busy+NotEmpty -do-> Busy+NotEmpty"),
+        ] {
+            assert!(of(name).iter().any(|known| known == pair), "{pair}");
+        }
+    }
+
+    #[test]
+    fn a_transition_defines_its_region_and_uses_the_states_around_its_source() {
+        let system = coffee_machine();
+        let (class, graph) = (&system.classes[0], flow_graph(&system.classes[0]));
+        let (id, _) = graph
+            .flat
+            .counted()
+            .find(|(_, it)| it.label(&system, graph.chart).starts_with("coffee"))
+            .unwrap();
+        let names = |is_in: &dyn Fn(Item) -> bool| -> Vec<_> {
+            let states = StateId::enumerate(&graph.chart.states).filter(|(_, state)| !state.kind.is_pseudo());
+            states
+                .map(|(state, _)| Item::State(state))
+                .filter(|&item| is_in(item))
+                .map(|item| item.name(class))
+                .collect()
+        };
+        assert_eq!(names(&|item| graph.defines(id, item)), ["Supply", "Idle", "Busy"]);
+        assert_eq!(names(&|item| graph.uses(id).contains(&item)), ["CVM", "On", "Supply", "Idle"]);
+    }
+}

@@ -105,23 +105,23 @@ fn sequence_goal<'m>(map: &Map<'m>, sequence: &Sequence, criterion: Criterion) -
         let first = if activity.use_case.is_some() { "basic flow" } else { &name };
         name = labels.iter().fold(first.to_owned(), |name, label| format!("{name}, {label}"));
     }
-    let mut conditions = Vec::new();
-    for &(source, at) in &sequence.arrows {
-        match &activity.nodes[source].arrows[at].condition {
-            Some(condition) => conditions.push((Site(condition), true)),
-            None => conditions.extend(
-                activity.nodes[source]
-                    .arrows
-                    .iter()
-                    .filter_map(|it| Some((Site(it.condition.as_ref()?), false))),
-            ),
-        }
-    }
-    Goal {
-        conditions,
-        arrows: sequence.arrows[..].into(),
-        ..Goal::named(format!("{}: {name}", activity.name))
-    }
+    let conditions =
+        sequence.arrows.iter().filter_map(|&arrow| Some((Site(map.arrow(arrow).condition.as_ref()?), true)));
+    let marks = sequence.arrows.iter().flat_map(|&(source, taken)| marks(activity, source, taken)).collect();
+    let name = format!("{}: {name}", activity.name);
+    Goal { conditions: conditions.collect(), arrows: sequence.arrows[..].into(), marks, ..Goal::named(name) }
+}
+
+/// What taking an arrow says of each labelled arrow beside it. In a description, valid is what keeps to the main flow.
+fn marks(activity: &Activity, source: NodeId, taken: usize) -> impl Iterator<Item = (String, bool)> {
+    activity.nodes[source].arrows.iter().enumerate().filter_map(move |(at, arrow)| {
+        let label =
+            arrow.label.as_deref().or(arrow.condition.as_ref().map(|condition| condition.span.text()))?;
+        Some(match activity.use_case {
+            Some(_) => (format!("not [{label}]"), at != taken),
+            None => (format!("[{label}]"), at == taken),
+        })
+    })
 }
 
 /// Adds a goal for each use case, and gives those that each sequence meets.
@@ -195,6 +195,7 @@ fn scenarios<'m>(
                 goals.push(Goal {
                     conditions: [scotem.needs(&path), whole.conditions.clone()].concat(),
                     arrows: whole.arrows.clone(),
+                    marks: whole.marks.clone(),
                     ..Goal::named(name)
                 });
             }

@@ -97,7 +97,8 @@ fn menu(diagram: &UseCaseDiagram, started: &[usize]) -> ActivityDiagram {
     graph
 }
 
-/// Adds what the use case includes, the use case, and then what may extend it. Returns the last place.
+/// Adds what the use case includes, one use case that hands on each variable that it needs, the use case, and
+/// then what may extend it. Returns the last place.
 fn perform(
     diagram: &UseCaseDiagram,
     at: usize,
@@ -114,9 +115,24 @@ fn perform(
         cases.iter().copied().filter(|it| is_spelt_out && !enclosing.contains(it)).collect()
     };
     enclosing.push(at);
-    let before = inner(&case.includes, enclosing)
+    let mut before = inner(&case.includes, enclosing)
         .into_iter()
         .fold(after, |last, it| perform(diagram, it, last, enclosing, graph));
+    for input in &case.variables.inputs {
+        let hands_on = |&other: &usize| {
+            let variables = &diagram.cases[other].variables;
+            variables.outputs.contains(input) && !variables.inputs.contains(input)
+        };
+        let providers = inner(&Vec::from_iter((0..diagram.cases.len()).filter(hands_on)), enclosing);
+        if !providers.is_empty() && !enclosing.iter().chain(&case.includes).any(hands_on) {
+            let [branch, merge] = [(); 2].map(|()| graph.add(PlaceKind::Branch, None, span));
+            graph.connect(std::mem::replace(&mut before, merge), branch, None, span);
+            for provider in providers {
+                let provided = perform(diagram, provider, branch, enclosing, graph);
+                graph.connect(provided, merge, None, span);
+            }
+        }
+    }
     let mut last = graph.add(PlaceKind::Action, Some(case.name.clone()), span);
     graph.places[last].variables = case.variables.clone();
     graph.connect(before, last, None, span);

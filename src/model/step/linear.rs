@@ -35,6 +35,11 @@ impl Linear {
         self.terms.iter().find(|term| term.0 == input).map_or(0, |term| term.1)
     }
 
+    /// The most that it changes when each input changes by one.
+    pub fn stride(&self) -> i128 {
+        self.terms.iter().fold(0, |sum, term| sum.saturating_add(term.1.saturating_abs()))
+    }
+
     pub fn offset(&self, by: i128) -> Option<Self> {
         Some(Self { terms: self.terms.clone(), constant: self.constant.checked_add(by)? })
     }

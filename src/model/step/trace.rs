@@ -25,7 +25,7 @@ pub enum Event<'m> {
     Clause(Site<'m>, bool),
     /// A clause of a guard, with a value that alone decided the guard.
     Decisive(Site<'m>, bool),
-    /// A comparison of inputs that a change of one would have turned.
+    /// A comparison of inputs that a change of one in each could have turned.
     Boundary(Site<'m>),
 }
 
