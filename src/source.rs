@@ -49,6 +49,12 @@ impl SourceFile {
         }
     }
 
+    pub fn parse_toml<T: serde::de::DeserializeOwned>(self: &Arc<Self>) -> Result<T, Diagnostic> {
+        toml::from_str(&self.text).map_err(|error| {
+            Diagnostic::error(error.message().trim_end()).at(&self.span(error.span().unwrap_or(0..0)))
+        })
+    }
+
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         Span { file: Arc::clone(self), range }
     }

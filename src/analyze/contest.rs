@@ -67,7 +67,9 @@ impl<'a> Strategy<'a> {
         } else {
             Some(series.clone())
         };
-        let random_walks = pool(parts.iter().map(|part| tally.control(part, Control::RandomWalks)).collect());
+        // Pooling the parts' walks would not give the cost of the pooled tests, so a strategy has its own.
+        let checked = if let [only] = parts { only } else { &series };
+        let random_walks = tally.control(checked, Control::RandomWalks).cloned();
         Self { series, through_system, random_walks }
     }
 }

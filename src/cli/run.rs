@@ -2,22 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+
 use super::progress::Terminal;
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::execute::RESULTS_MARK;
-use crate::experiment::{self, Options, Run};
+use crate::experiment::{self, Options, Plan, Run};
 use crate::progress::Progress;
 use crate::{Error, Result, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Subjects, folders of subjects, or cargo projects
+    // First, since clap removes each value as it reads it.
+    #[command(flatten)]
+    given: Given,
+    /// Subjects, folders of subjects, cargo projects, or one experiment file
     #[arg(default_value = ".", value_name = "PATH")]
     subjects: Vec<PathBuf>,
     #[command(flatten)]
     job: Job,
 }
+
+/// The arguments that the user typed, by their fields' names. They win over an experiment file.
+struct Given(Vec<String>);
 
 #[derive(clap::Args)]
 pub struct Job {
@@ -31,7 +40,17 @@ pub struct Job {
     options: Options,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
+    if let Some(file) = args.subjects.iter().find(|path| Plan::is_file(path)) {
+        if args.subjects.len() > 1 {
+            let message =
+                format!("`{}` is a file, so it must be an experiment and the only path", file.display());
+            return Err(Error::input(message));
+        }
+        let plan =
+            Plan::read(file, args.job.options, |field| args.given.0.iter().any(|given| given == field))?;
+        (args.subjects, args.job.options) = (plan.subjects, plan.options);
+    }
     args.job.finish(|options, progress| experiment::run(&args.subjects, options, progress))
 }
 
@@ -62,6 +81,27 @@ impl Job {
         });
         let diagnostics: Vec<Diagnostic> = misses.collect();
         if diagnostics.is_empty() { Ok(()) } else { Err(Error { kind: ErrorKind::Check, diagnostics }) }
+    }
+}
+
+impl clap::FromArgMatches for Given {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let is_typed = |id: &&clap::Id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine);
+        Ok(Self(matches.ids().filter(is_typed).map(|id| id.to_string()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
+}
+
+impl clap::Args for Given {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
     }
 }
 

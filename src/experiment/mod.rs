@@ -1,7 +1,10 @@
 //! Orders the stages, and stores the run.
 
+mod controls;
 mod demo;
+mod drawings;
 mod options;
+mod plan;
 mod run;
 mod shard;
 mod specimen;
@@ -10,7 +13,9 @@ mod suites;
 mod trial;
 mod verify;
 
+pub use controls::Controls;
 pub use options::*;
+pub use plan::Plan;
 pub use run::{demo, list_mutants, run};
 pub use shard::*;
 pub use store::*;

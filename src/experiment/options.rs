@@ -5,7 +5,8 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
 
-use super::Shard;
+use super::{Controls, Shard};
+use crate::analyze::Oracle;
 use crate::execute::CargoFlags;
 use crate::generate::Bounds;
 
@@ -36,6 +37,12 @@ pub struct Options {
     /// Generate each suite this many times, with other free choices
     #[arg(long, value_name = "N", default_value = "1")]
     pub repeat: NonZeroU32,
+    /// The oracles to write scores and comparisons for [default: all]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true)]
+    pub oracles: Vec<Oracle>,
+    /// Further tests that check a difference between suites, and decide no verdict
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    pub controls: Controls,
     /// Tests to run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     #[serde(skip)]
@@ -57,6 +64,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// A run that stops at first kills cannot tell what a weaker oracle would have found later.
+    pub fn scored_oracles(&self) -> Vec<Oracle> {
+        let is_scored = |oracle: &Oracle| match self.first_kill {
+            true => *oracle == Oracle::HEADLINE,
+            false => self.oracles.is_empty() || self.oracles.contains(oracle),
+        };
+        Oracle::ALL.into_iter().filter(is_scored).collect()
+    }
+
     /// Every option that can change a result, apart from those that a run has fields for.
     pub fn settings(&self) -> BTreeMap<String, String> {
         fn flatten(name: &str, value: serde_json::Value, into: &mut BTreeMap<String, String>) {
@@ -86,6 +102,8 @@ impl Default for Options {
             suites: Vec::new(),
             seed: 0,
             repeat: NonZeroU32::MIN,
+            oracles: Vec::new(),
+            controls: Controls::default(),
             jobs: None,
             first_kill: false,
             no_doctests: false,

@@ -17,7 +17,8 @@ pub fn run(paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Res
     let subjects = load(paths)?;
     on_workers(options.jobs, || {
         let (seed, repeats, shard) = (options.seed, options.repeat.get(), options.shard);
-        let mut run = Run { seed, repeats, shard, settings: options.settings(), ..Run::default() };
+        let (oracles, settings) = (options.scored_oracles(), options.settings());
+        let mut run = Run { seed, repeats, oracles, shard, settings, ..Run::default() };
         for subject in &subjects {
             let mut trial = Trial::prepare(subject, options, progress)?;
             let results = trial.execute(trial.mutants()?, Method::Fast)?;

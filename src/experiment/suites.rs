@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 
 use super::Options;
-use crate::analyze::{Member, SuiteRecord, TestIndex, TestRecord};
+use super::controls::is_alone;
+use super::drawings::drawings;
+use crate::analyze::{Control, Drawing, Member, SuiteRecord, TestIndex, TestRecord};
 use crate::diagnostic::Diagnostic;
 use crate::execute::compare;
 use crate::generate::{self, Criterion, GenerateError, Generator, Selection, Speller, Suite, Test};
-use crate::model::{SetupId, System};
+use crate::model::System;
 use crate::subject::Subject;
 use crate::{Error, Result};
 
@@ -15,6 +17,7 @@ use crate::{Error, Result};
 pub struct Suites {
     /// Each with its repeat.
     pub generated: Vec<(u32, Suite)>,
+    controls: Vec<(u32, Control, Suite)>,
     pub has_own_tests: bool,
     pub caveats: Vec<String>,
 }
@@ -60,9 +63,13 @@ impl Suites {
             )
         };
         let results: Vec<_> = orders.par_iter().with_max_len(1).map(generate).collect();
-        for ((_, is_named, repeat), result) in orders.into_iter().zip(results) {
+        let mut criteria = Vec::new();
+        for ((criterion, is_named, repeat), result) in orders.into_iter().zip(results) {
             match result {
-                Ok(suite) => suites.generated.push((repeat, suite)),
+                Ok(suite) => {
+                    criteria.push(criterion);
+                    suites.generated.push((repeat, suite));
+                }
                 Err(GenerateError::NotApplicable(_)) if !is_named => {}
                 Err(GenerateError::PastBounds(why)) if !is_named => {
                     suites.caveats.push(format!("Skipped, since {}.", why.message))
@@ -77,12 +84,48 @@ impl Suites {
                 subject.name
             )));
         }
+        if !options.first_kill {
+            suites.add_controls(&generator, &criteria, options)?;
+        }
         Ok(suites)
+    }
+
+    /// `criteria` has that of each generated suite.
+    fn add_controls(
+        &mut self,
+        generator: &Generator,
+        criteria: &[Criterion],
+        options: &Options,
+    ) -> Result<()> {
+        let of_repeat = |repeat: u32| {
+            let all = criteria.iter().zip(&self.generated).filter(|(_, (own, _))| *own == repeat);
+            let suites: Vec<_> = all.map(|(&criterion, (_, suite))| (criterion, suite)).collect();
+            let is_compared = suites.len() + usize::from(self.has_own_tests) > 1;
+            let controls =
+                options.controls.generate(generator, &suites, is_compared, seed_of(options.seed, repeat))?;
+            Ok(controls.into_iter().map(|(control, suite)| (repeat, control, suite)).collect())
+        };
+        let controls: Vec<Vec<_>> =
+            (1..=options.repeat.get()).into_par_iter().map(of_repeat).collect::<Result<_>>()?;
+        self.controls = controls.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    /// The model's diagrams, with what the first repeat of each suite covers.
+    pub fn drawings(&self, system: &System) -> Vec<Drawing> {
+        let first = self.generated.iter().filter(|(repeat, _)| *repeat == 1);
+        drawings(system, &first.map(|(_, suite)| suite).collect::<Vec<_>>())
+    }
+
+    /// The suites and then their controls, each with its repeat.
+    fn all(&self) -> Vec<(u32, Option<Control>, &Suite)> {
+        let controls = self.controls.iter().map(|(repeat, control, suite)| (*repeat, Some(*control), suite));
+        self.generated.iter().map(|(repeat, suite)| (*repeat, None, suite)).chain(controls).collect()
     }
 
     /// Each test once, in the order of a script.
     pub fn distinct_tests(&self) -> Vec<&Test> {
-        let mut tests: Vec<&Test> = self.generated.iter().flat_map(|(_, suite)| &suite.tests).collect();
+        let mut tests: Vec<&Test> = self.all().into_iter().flat_map(|(.., suite)| &suite.tests).collect();
         tests.par_sort_by(|a, b| compare(a, b));
         tests.dedup_by(|a, b| compare(a, b).is_eq());
         tests
@@ -94,15 +137,15 @@ impl Suites {
             name: test.name.clone(),
             preamble_steps: test.steps.iter().filter(|step| step.is_preamble).count() as u32,
         };
-        let record = |(repeat, suite): &(u32, Suite)| SuiteRecord {
+        let record = |(repeat, control, suite): (u32, Option<Control>, &Suite)| SuiteRecord {
             name: suite.name.clone(),
-            repeat: *repeat,
+            repeat,
             goals: suite.goals,
             tests: suite.tests.iter().map(member).collect(),
-            is_alone: suite.tests.iter().any(|test| test.setup != SetupId::SYSTEM),
-            ..SuiteRecord::default()
+            is_alone: is_alone(suite),
+            control,
         };
-        self.generated.par_iter().map(record).collect()
+        self.all().into_par_iter().map(record).collect()
     }
 }
 

@@ -96,6 +96,7 @@ impl<'a> Trial<'a> {
                 .zip(&battery.calls)
                 .map(|(test, calls)| test_record(system, test, *calls))
                 .collect();
+            results.drawings = suites.drawings(system);
             results.caveats.append(&mut battery.caveats);
             results.caveats.extend(subject.config.departures.iter().map(|it| {
                 format!(

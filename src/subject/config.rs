@@ -1,14 +1,10 @@
 //! `mutarena.toml`, as written.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 use toml::Spanned;
-
-use crate::diagnostic::Diagnostic;
-use crate::source::SourceFile;
 
 pub type Text = Spanned<String>;
 pub type Table<T> = BTreeMap<Text, T>;
@@ -85,14 +81,6 @@ pub struct ClassConfig {
 pub enum Rust {
     Code(String),
     Absent,
-}
-
-impl Config {
-    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
-        toml::from_str(&file.text).map_err(|error| {
-            Diagnostic::error(error.message().trim_end()).at(&file.span(error.span().unwrap_or(0..0)))
-        })
-    }
 }
 
 impl<'de> Deserialize<'de> for Rust {

@@ -94,7 +94,7 @@ impl Subject {
         let path = path.strip_prefix(".").unwrap_or(&path);
         let is_configured = path.exists();
         let file = if is_configured { SourceFile::read(path)? } else { SourceFile::new(path, "") };
-        let config = Config::parse(&file)?;
+        let config: Config = file.parse_toml()?;
         let canonical = fs_err::canonicalize(folder).map_err(|error| Error::input(error.to_string()))?;
         let name = config
             .name

@@ -14,7 +14,7 @@ use super::chart;
 use super::document::{Block, Part, Section, Topic};
 use super::table::Table;
 use super::terminal;
-use crate::analyze::{MeanScore, Series, Study, Tally};
+use crate::analyze::{Drawing, DrawingKind, MeanScore, Row, Series, Study, Tally};
 use crate::experiment::{Run, SubjectRun};
 
 /// A larger diagram is not readable on a page.
@@ -86,10 +86,14 @@ fn opening(run: &Run, tally: &Tally, study: Option<&Study>) -> Vec<Block> {
 fn models(tally: &Tally) -> Vec<Block> {
     let suites: Vec<_> = tally.suites.iter().map(|series| series.name).collect();
     let drawings = tally.results.drawings.iter().enumerate();
-    let block = |(index, drawing): (usize, &crate::analyze::Drawing)| {
+    let block = |(index, drawing): (usize, &Drawing)| {
         let measured = drawing.arrows.iter().filter_map(|arrow| arrow.taken_by.as_ref());
         let taken = measured.clone().filter(|suites| !suites.is_empty()).count();
-        let note = format!("All suites together take {taken} of {} arrows.", measured.count());
+        let note = match (measured.count(), drawing.kind) {
+            (0, _) => "No suite of this run measures its arrows.".into(),
+            (all, DrawingKind::Activity) => format!("The use case suites take {taken} of {all} arrows."),
+            (all, _) => format!("All suites together take {taken} of {all} arrows."),
+        };
         if drawing.arrows.len().max(drawing.nodes.len()) > MOST_ARROWS_DRAWN {
             return Block::Note(format!("{} is too large to draw. {note}", drawing.title));
         }
@@ -112,7 +116,7 @@ fn setup(run: &Run, subject: &SubjectRun, tally: &Tally) -> Vec<Block> {
 
     let mut equivalent = Table::new(3, ["mutant", "place", "reason"]);
     for (mutant, row) in tally.results.mutants.iter().zip(&tally.results.matrix.rows) {
-        if let crate::analyze::Row::Equivalent { reason } = row {
+        if let Row::Equivalent { reason } = row {
             equivalent
                 .add(&mutant.id.0, [format!("{}:{}", mutant.file().display(), mutant.line), reason.clone()]);
         }
