@@ -48,7 +48,7 @@ case $1 in "$CARGO_TARGET_DIR"/*) ;; *) program=$note.doctest; ln "$1" "$program
 "#;
 
 /// Every binary with libtest in it holds this part of its help text.
-const LIBTEST_MARK: &[u8] = b"--exclude-should-panic";
+const LIBTEST_MARK: &[u8] = b"exclude-should-panic";
 
 impl Survey {
     /// Makes a `cargo test` command take notes in place of running tests. Gives the folder of the notes.
