@@ -4,7 +4,7 @@ mod pages;
 mod random_charts;
 mod readers;
 mod report;
-mod switches;
 mod suites;
+mod switches;
 mod synthetic;
 mod techniques;
