@@ -1,5 +1,6 @@
 //! Tests through the binary and the public API.
 
+mod formats;
 mod pages;
 mod random_charts;
 mod readers;

@@ -153,11 +153,16 @@ impl<'a> Reader<'a> {
             Some(source) => self.end(scope, &source)?.0,
             None => self.before_start(&span),
         };
-        let label = Label {
+        let mut label = Label {
             events: self.text(edge.name).into_iter().collect(),
             guard: self.scripts(scope, &edge.guard).pop(),
             actions: self.scripts(scope, edge.actions.iter().flatten()),
         };
+        // Without an event, a guard or an action would make the chart take the edge by itself.
+        if label.events.is_empty() && (label.guard.is_some() || !label.actions.is_empty()) {
+            let [from, to] = [source, target].map(|end| &self.diagram.vertices[end].name);
+            label.events.push(Text::new(&format!("{from} -> {to}"), span.clone()));
+        }
         let requirements = edge.requirements.iter().chain(&reached.requirements).flatten().cloned().collect();
         self.diagram.edges.push(Edge { requirements, ..Edge::new(source, vec![target], label, span) });
         Some(source)
