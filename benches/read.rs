@@ -1,7 +1,7 @@
-//! Reading a chart of 1,000 to 100,000 transitions in each format. The time for each must stay level.
+//! Reading and lowering a chart of 1,000 to 100,000 transitions in each format. The time for each must stay level.
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use mutarena::model::read::Reading;
+use mutarena::model::load_files;
 use mutarena::source::SourceFile;
 
 const EVENTS: usize = 10;
@@ -87,12 +87,7 @@ fn read(criterion: &mut Criterion) {
             let file = SourceFile::new(name, text);
             group.throughput(Throughput::Elements(transitions as u64));
             group.bench_function(BenchmarkId::new(&name[2..], transitions), |bencher| {
-                bencher.iter(|| {
-                    let mut reading = Reading::default();
-                    reading.file(&file);
-                    assert!(reading.diagnostics.is_empty(), "{}", reading.diagnostics[0]);
-                    reading.model
-                });
+                bencher.iter(|| load_files(std::slice::from_ref(&file)).unwrap());
             });
         }
     }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use mutarena::diagnostic::Diagnostic;
 use mutarena::model::diagram::MAX_NESTING;
+use mutarena::model::load_files;
 use mutarena::model::read::{Reading, model_files};
 use mutarena::source::SourceFile;
 use proptest::prelude::*;
@@ -12,7 +13,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 /// Our diagrams in every format.
-pub static SAMPLES: LazyLock<Vec<(PathBuf, String)>> = LazyLock::new(|| {
+static SAMPLES: LazyLock<Vec<(PathBuf, String)>> = LazyLock::new(|| {
     let folders = ["tests/fixtures/formats", "subjects/question-checker/models"];
     let paths =
         folders.iter().flat_map(|folder| model_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
@@ -130,15 +131,19 @@ fn damage() -> impl Strategy<Value = Damage> {
     ]
 }
 
-/// All that is said about a file, rendered so that a bad span would show.
-fn read(path: &Path, text: &str) -> (usize, Vec<String>) {
-    let mut reading = Reading::default();
-    reading.file(&SourceFile::new(path, text));
-    (reading.model.diagrams.len(), reading.diagnostics.iter().map(Diagnostic::to_string).collect())
+/// How many diagrams a file has and all that is said about it, rendered so that a bad span would show.
+fn read(path: &Path, text: &str) -> (usize, String) {
+    match load_files(&[SourceFile::new(path, text)]) {
+        Ok(loaded) => {
+            (loaded.model.diagrams.len(), loaded.diagnostics.iter().map(Diagnostic::to_string).collect())
+        }
+        Err(error) => (0, error.to_string()),
+    }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    // Each case damages every sample. `PROPTEST_CASES` still scales the run.
+    #![proptest_config(ProptestConfig { cases: ProptestConfig::default().cases / 6, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_damaged_file_gives_a_diagram_or_a_message(damages in prop::collection::vec(damage(), 1..6)) {
@@ -154,8 +159,7 @@ proptest! {
 #[track_caller]
 fn check_refused(name: &str, text: &str, cause: &str) {
     let (_, messages) = read(Path::new(name), text);
-    let titles: Vec<_> = messages.iter().filter_map(|message| message.lines().next()).take(5).collect();
-    assert!(titles.iter().any(|title| title.contains(cause)), "{name}: {titles:?}");
+    assert!(messages.contains(cause), "{name}: {messages:.1000}");
 }
 
 #[test]
