@@ -360,6 +360,14 @@ impl<'m> Scope<'_, 'm> {
                     None => Datum::default(),
                 }
             }
+            Method::Pow => {
+                operands.iter().for_each(|operand| self.run.symbols.pin(operand));
+                let (Value::Int(base), Value::Int(exponent)) = (&receiver.value, &argument()?.value) else {
+                    return Ok(Datum::default());
+                };
+                let power = u32::try_from(*exponent).ok().and_then(|exponent| base.checked_pow(exponent));
+                Value::Int(power.ok_or(undefined)?).into()
+            }
             Method::Abs => {
                 let zero = Value::Int(0).into();
                 match self.compare(Comparison::Less, receiver, &zero, at) {

@@ -78,6 +78,7 @@ pub enum Method {
     Min,
     Max,
     Abs,
+    Pow,
 }
 
 #[derive(Clone, Debug)]

@@ -34,6 +34,7 @@ const METHODS: &[&str] = &[
     "min",
     "max",
     "abs",
+    "pow",
     "saturating_sub",
 ];
 
@@ -75,7 +76,7 @@ impl Checker<'_> {
                 let value = self.expr(value, &Type::Opaque)?;
                 Ok(truth(self.within(&value, range)?))
             }
-            (syn::Expr::Path(math), "min" | "max" | "abs", [first, rest @ ..])
+            (syn::Expr::Path(math), "min" | "max" | "abs" | "pow", [first, rest @ ..])
                 if math.path.is_ident("Math") =>
             {
                 let first = self.expr(first, hint)?;
@@ -248,6 +249,7 @@ impl Checker<'_> {
             }
             (Type::Int(_) | Type::Opaque, "min", [_]) => (Method::Min, Some(Type::integer()), number),
             (Type::Int(_) | Type::Opaque, "max", [_]) => (Method::Max, Some(Type::integer()), number),
+            (Type::Int(_) | Type::Opaque, "pow", [_]) => (Method::Pow, Some(Type::integer()), number),
             (Type::Int(_) | Type::Opaque, "abs", []) => (Method::Abs, None, number),
             (Type::Int(int), "saturating_sub", [other])
                 if !int.primitive.is_some_and(|name| name.starts_with('i')) =>
