@@ -119,7 +119,10 @@ impl Lowering {
             .flat_map(|edge| &edge.label.actions)
             .chain(draft.behaviours.iter().flatten().flatten());
         let raised: Vec<_> = texts.flat_map(raised_names).collect();
-        for (at, edge) in edges.into_iter().enumerate() {
+        // SCXML lists transitions by their source, so that is the one order that every format can agree on.
+        let mut edges: Vec<_> = edges.into_iter().enumerate().collect();
+        edges.sort_by_key(|(_, edge)| ids[edge.source.index()]);
+        for (at, edge) in edges {
             let Some(source) = ids[edge.source.index()] else { continue };
             let placed = |ends: &[crate::model::diagram::VertexId]| {
                 ends.iter().filter_map(|end| ids[end.index()]).collect()
