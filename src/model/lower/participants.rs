@@ -38,7 +38,11 @@ impl Lowering {
                     && !self.known.objects.contains_key(&**name))
                 && let Ok(Typed { expr, ty, .. }) = self.known.expression(scope, name, &Type::Opaque)
             {
+                // A parameter may be declared as a supertype of the object that the lifeline names.
+                let named = self.find_object(participant).map(|id| self.objects()[id].class);
                 match ty {
+                    Type::Object(class)
+                        if written_class.is_some() && named.is_some_and(|named| named != class) => {}
                     Type::Object(class) => return Ok((expr, class)),
                     Type::Option(item) if let Type::Object(class) = *item => {
                         return Ok((
