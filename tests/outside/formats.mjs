@@ -10,6 +10,7 @@ import { JSDOM } from 'jsdom';
 
 globalThis.window = new JSDOM('').window;
 globalThis.document = window.document;
+globalThis.Option = window.Option;
 const { default: mermaid } = await import('mermaid');
 
 const files = process.argv.slice(2).filter(fs.existsSync).flatMap((folder) =>

@@ -7,7 +7,7 @@ use super::xml::{self, Element};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{
     Attribute, Classifier, Content, Diagram, Edge, Label, MAX_NESTING, Semantics, StateDiagram, Text,
-    VertexId, VertexKind, too_deep,
+    VertexId, VertexKind, is_word_char, too_deep,
 };
 
 pub fn recognises(text: &str) -> bool {
@@ -97,8 +97,11 @@ impl<'a> Reader<'a> {
         match (element.tag(), state) {
             ("transition", Some(source)) => {
                 let events = element.attribute("event").map(|list| words(&list)).unwrap_or_default();
-                let label =
-                    Label { events, guard: element.attribute("cond"), actions: self.actions(element) };
+                let label = Label {
+                    events,
+                    guard: element.attribute("cond").and_then(|cond| self.runnable(cond)),
+                    actions: self.actions(element),
+                };
                 let is_local = element.value("type") == Some("internal");
                 self.diagram
                     .edges
@@ -121,7 +124,7 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, data: Element, state: Option<VertexId>) {
-        let value = data.attribute("expr").or_else(|| data.content());
+        let value = data.attribute("expr").or_else(|| data.content()).and_then(|value| self.runnable(value));
         let refusal = if data.value("src").is_some() || data.children().next().is_some() {
             "cannot run `<data>` that is loaded from elsewhere or holds XML"
         } else if state.is_some() && value.is_some() && self.root.value("binding") == Some("late") {
@@ -149,6 +152,7 @@ impl<'a> Reader<'a> {
             "send" => self.send(element)?,
             "assign" => {
                 let value = element.content().or_else(|| self.required(element, "expr"))?;
+                let value = self.runnable(value)?;
                 let location = self.required(element, "location")?;
                 return Some(Text::new(&format!("{location} = {value}"), value.span));
             }
@@ -200,6 +204,29 @@ impl<'a> Reader<'a> {
             }
         }
         Some(raise(&self.required(element, "event")?))
+    }
+
+    /// Refuses by name the JavaScript that would otherwise be reported as a slip of syntax.
+    fn runnable(&mut self, expression: Text) -> Option<Text> {
+        const BEYOND: [(&str, &str); 6] = [
+            ("=>", "a function"),
+            ("function(", "a function"),
+            ("{", "an object"),
+            ("_event.", "`_event`"),
+            ("typeof ", "`typeof`"),
+            ("new ", "`new`"),
+        ];
+        let starts_word = |code: &str, at: usize, mark: &str| {
+            !mark.starts_with(is_word_char) || !code[..at].ends_with(is_word_char)
+        };
+        let outside_strings = || expression.split(['\'', '"']).step_by(2);
+        let is_used = |mark: &str| {
+            outside_strings().any(|code| code.match_indices(mark).any(|(at, _)| starts_word(code, at, mark)))
+        };
+        let Some((_, what)) = BEYOND.iter().find(|(mark, _)| is_used(mark)) else { return Some(expression) };
+        let error = Diagnostic::error(format!("cannot run {what}, which needs JavaScript"));
+        self.diagnostics.push(error.at(&expression.span).label("use integers, booleans and strings"));
+        None
     }
 
     fn assume<T>(&mut self, element: Element, assumption: &str) -> Option<T> {
@@ -316,7 +343,7 @@ mod tests {
     fn what_cannot_be_run_is_refused_by_name() {
         let text =
             "<scxml><state id='a'><invoke/>\n<onexit><script>f()</script>\n<send event='t' delay='1s'/>
-            <raise/></onexit>\n<Transition/>\n<transition target='z'/></state>\n<final id='a'/></scxml>";
+            <raise/><assign location='x' expr='{a: 1}'/></onexit>\n<Transition/>\n<transition target='z'/></state>\n<final id='a'/></scxml>";
         let expected = [
             "state a",
             "a",
@@ -324,6 +351,7 @@ mod tests {
             "Error 2: cannot run `<script>`, which is JavaScript",
             "Warning 3: assumed that the test delivers this delayed event, at any time",
             "Error 4: `<raise>` needs `event`",
+            "Error 4: cannot run an object, which needs JavaScript",
             "Error 5: SCXML has no `<Transition>` in this place",
             "Error 7: another state has the id `a`",
             "Error 6: no state has the id `z`",

@@ -135,7 +135,8 @@ impl<'a> Reader<'a, '_> {
             _ if destroys => given_name(message, "Message").or_else(|| Some(message.says("destroy"))),
             _ => self.call(message),
         };
-        let (occurrences, span) = (&mut self.diagram.occurrences, message.span());
+        let span = message.attribute("name").map_or_else(|| message.span(), |name| name.span);
+        let occurrences = &mut self.diagram.occurrences;
         occurrences.push(Occurrence::Signal(Signal { sender, receiver, kind, label, span: span.clone() }));
         occurrences.extend(destroys.then_some(Occurrence::Destroy(receiver, span)));
     }
