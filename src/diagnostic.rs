@@ -80,9 +80,16 @@ impl Diagnostic {
         };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(span) = &self.span {
-            let mark = AnnotationKind::Primary.span(span.range.clone()).label(self.label.as_deref());
+            // The renderer walks all the text that it is given, which for many messages would be quadratic.
+            let text = &span.file.text;
+            let start = text[..span.range.start].rfind('\n').map_or(0, |at| at + 1);
+            let end = text[span.range.end..].find('\n').map_or(text.len(), |at| span.range.end + at + 1);
+            let range = span.range.start - start..span.range.end - start;
+            let mark = AnnotationKind::Primary.span(range).label(self.label.as_deref());
             let path = span.file.path.to_string_lossy();
-            group = group.element(Snippet::source(&span.file.text).path(path).annotation(mark));
+            group = group.element(
+                Snippet::source(&text[start..end]).line_start(span.line()).path(path).annotation(mark),
+            );
         } else if let Some(label) = &self.label {
             group = group.element(Level::HELP.message(label));
         }
