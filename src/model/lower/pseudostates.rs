@@ -44,6 +44,14 @@ fn fork(shape: &mut Shape, bar: VertexId) {
             .note(format!("the arrows out of `{name}` have conditions, so it is read as a choice"), bar);
     }
     if !are_orthogonal(shape, &targets) && !make_regions(shape, bar, &targets) {
+        // Sketches draw a bar where they mean one way or the other.
+        if shape.diagram.semantics == Semantics::Drawn && shape.diagram.members.is_none() {
+            shape.diagram.vertices[bar].kind = VertexKind::Choice;
+            let message = format!(
+                "the branches of the fork `{name}` are not in separate regions, so it is read as a choice"
+            );
+            return shape.diagnostics.push(Diagnostic::warning(message).at(&name.span));
+        }
         let error =
             Diagnostic::error(format!("the branches of the fork `{name}` are not in separate regions"));
         return shape
