@@ -120,7 +120,7 @@ fn the_letter_case_of_keywords_changes_nothing() {
         "flowchart ",
         "```mermaid",
         "```plantuml",
-        "title:",
+        "\ntitle:",
         "state ",
         "participant ",
         "actor ",

@@ -96,6 +96,14 @@ fn split(text: &Text) -> Vec<Description> {
             && current.field_level.is_some_and(|outer| level == 0 || level > outer);
         let is_title = level > 0 && after_keyword(plain(&line), "use case :").is_some();
         let field = labelled(&line).filter(|_| !is_nested && !is_title);
+        // `**Status:** draft` is a field too, if it is set like the one above it.
+        let is_other_field = current.fields.last().is_some_and(|(_, label, _)| {
+            let opening = |text: &str| text.find("**").filter(|&at| at <= 2 && text.contains(":**"));
+            indent == 0
+                && opening(label).is_some()
+                && opening(label) == opening(&line)
+                && !line.contains(char::is_numeric)
+        });
         if let Some((field, value)) = field {
             if field == Field::Name && current.has(Field::MainFlow) {
                 let next = start(line.clone(), current.level);
@@ -106,7 +114,7 @@ fn split(text: &Text) -> Vec<Description> {
         } else if level > 0 && !is_nested && (is_title || level <= current.level || current.fields.is_empty())
         {
             found.push(std::mem::replace(&mut current, start(line.slice(plain(&line)), level)));
-        } else if level > 0 && open != Some(Field::AlternateFlows) {
+        } else if level > 0 && open != Some(Field::AlternateFlows) || is_other_field {
             current.fields.push((Field::Other, line, Vec::new()));
         } else if let Some((_, _, lines)) = current.fields.last_mut() {
             let is_heading =

@@ -110,8 +110,11 @@ pub fn alternates(
         reading.diagnostics.push(too_many_copies(&label.span));
         return Vec::new();
     }
-    let flows = drafts.into_iter().map(|draft| draft.finish(numbers));
-    flows.filter_map(|flow| flow.map_err(|error| reading.diagnostics.push(error)).ok()).collect()
+    let finish = |draft: Draft| {
+        let flow = draft.finish(numbers, &mut reading.diagnostics);
+        flow.map_err(|error| reading.diagnostics.push(error)).ok()
+    };
+    drafts.into_iter().filter_map(finish).collect()
 }
 
 struct Draft {
@@ -126,8 +129,16 @@ struct Draft {
 }
 
 impl Draft {
-    fn finish(self, numbers: &std::ops::Range<u32>) -> Result<AlternateFlow, Diagnostic> {
+    fn finish(
+        mut self,
+        numbers: &std::ops::Range<u32>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<AlternateFlow, Diagnostic> {
         let mut steps: Vec<Text> = self.lines.iter().map(|lines| joined(lines)).collect();
+        if let Some((condition, step)) = split_condition(&self.title).filter(|_| steps.is_empty()) {
+            steps.push(step);
+            self.title = condition;
+        }
         let position = |number: u32, text: &Text| {
             let missing = || Diagnostic::error(format!("the main flow has no step {number}")).at(&text.span);
             numbers.contains(&number).then(|| (number - numbers.start) as usize).ok_or_else(missing)
@@ -142,9 +153,14 @@ impl Draft {
             Some((0, u32::MAX)) => (0..numbers.len()).collect(),
             Some((first, last)) => (position(first, &self.title)?..=position(last, &self.title)?).collect(),
             None => {
-                return Err(Diagnostic::error("cannot tell where this flow leaves the main flow")
-                    .at(&self.title.span)
-                    .label("number it like `2a.`, or say `at step 2` or `at any time`"));
+                let warning =
+                    Diagnostic::warning("assumed that this flow leaves the main flow after its first step");
+                warnings.push(
+                    warning
+                        .at(&self.title.span)
+                        .label("number it like `2a.`, or say `at step 2` or `at any time`"),
+                );
+                vec![0]
             }
         };
         let closing = steps.iter().rev().chain([&self.title]);
@@ -155,6 +171,20 @@ impl Draft {
         steps.retain(|step| !is_direction(step));
         Ok(AlternateFlow { condition: self.title, after, steps, resumes })
     }
+}
+
+/// The two halves of a flow on one line, such as `Card expired: renew it`. A colon after a mere number splits nothing.
+fn split_condition(title: &Text) -> Option<(Text, Text)> {
+    let colon = || {
+        title
+            .match_indices(": ")
+            .map(|(at, _)| at)
+            .find(|&at| !title[..at].ends_with(|c: char| c.is_ascii_digit()))
+    };
+    let (condition, step) = title.split_at(title.find("**").or_else(colon)?);
+    title
+        .piece(condition.trim_end_matches(':'))
+        .zip(title.piece(step.trim_start_matches(['*', ':', '-', '–', '—', ' '])))
 }
 
 /// Each `step N` in the text, and whether the words before it say to go there.

@@ -79,12 +79,20 @@ fn a_use_case_may_be_a_table() {
 }
 
 #[test]
-fn a_flow_that_does_not_say_where_it_starts_is_an_error() {
-    let error = "Error 5: cannot tell where this flow leaves the main flow";
+fn a_use_case_may_be_a_list_of_fields_with_a_line_for_each_flow() {
+    let text = "### Use Case: Pay\n- **Main flow:**\n  1. insert\n  2. pay\n- **Alternative flows:**
+  - **AF-1: Wrong sum** -- At step 2, correct it. The flow continues at step 2.\n  - 1e. Jammed: call staff\n- **Status:** Draft";
+    let wrong = "after [1] if AF-1: Wrong sum: At step 2, correct it. The flow continues at step 2. then 1";
+    check("a.md", text, &["usecase a", "case Pay: insert, pay", wrong, "after [0] if Jammed: call staff"]);
+}
+
+#[test]
+fn a_flow_that_does_not_say_where_it_starts_gets_a_warning() {
+    let warning = "Warning 5: assumed that this flow leaves the main flow after its first step";
     check(
         "a.md",
         "# Pay\n## Main flow\n1. pay\n## Alternate flows\n- No money",
-        &["usecase a", "case Pay: pay", error],
+        &["usecase a", "case Pay: pay", "after [0] if No money", warning],
     );
 }
 

@@ -2,6 +2,10 @@
 
 use super::{after_style, split_name};
 use crate::model::diagram::{bracketed, split_outer};
+use crate::model::read::mask;
+
+/// The most bytes in a node's settings, or in a text without quotes.
+const MAX_UNQUOTED: usize = 4096;
 
 /// `id`, `id[text]` or `id@{ shape: diam, label: "text" }`.
 pub struct Node<'a> {
@@ -67,7 +71,8 @@ impl<'a> Node<'a> {
         }
         rest = after_style(rest);
         if let Some(settings) = rest.strip_prefix('@').filter(|settings| settings.starts_with('{')) {
-            let (settings, after) = bracketed(settings, '{')?;
+            let (inside, _) = bracketed(reach(settings), '{')?;
+            let (settings, after) = (inside, &settings[inside.len() + 2..]);
             split_outer(settings, &[',', '\n']).into_iter().for_each(|setting| node.set(setting));
             rest = after_style(after);
         }
@@ -136,7 +141,17 @@ fn until<'a>(text: &'a str, closers: &[&str]) -> Option<(&'a str, &'a str)> {
     {
         return Some((inside.trim_matches('`'), rest));
     }
-    // Stopping at the next opening bracket keeps a line of unclosed ones from being searched again and again.
-    let plain = text.char_indices().take_while(|&(at, _)| !text[at..].starts_with(['[', '{']));
-    plain.map(|(at, _)| at).find_map(|at| Some((&text[..at], close(&text[at..])?)))
+    let (length, closer) =
+        closers.iter().filter_map(|closer| Some((reach(text).find(closer)?, closer.len()))).min()?;
+    Some((&text[..length], &text[length + closer..]))
+}
+
+/// As much of `text` as may be unquoted text or settings. An unclosed bracket must not swallow the links below it.
+fn reach(text: &str) -> &str {
+    let text = &text[..text.floor_char_boundary(MAX_UNQUOTED)];
+    let linked = text
+        .lines()
+        .skip(1)
+        .find_map(|line| Some(mask::offset(text, line) + line.find("--").or_else(|| line.find("=="))?));
+    &text[..linked.unwrap_or(text.len())]
 }

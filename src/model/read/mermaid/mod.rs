@@ -41,7 +41,9 @@ pub fn read(text: &Text, reading: &mut Reading) {
             .at(&header.span)
             .suggest(word, GRAMMARS.iter().flat_map(|(headers, _)| *headers));
         // Mermaid keeps gaining kinds of diagram, so any other word is taken for one.
-        let is_other_kind = slip.label.is_none() && !word.is_empty() && !header.contains("->");
+        let is_near = |known: &&str| strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= 2;
+        let is_slip = GRAMMARS.iter().any(|(headers, _)| headers.iter().any(is_near));
+        let is_other_kind = !is_slip && !word.is_empty() && !header.contains("->");
         return reading.diagnostics.push(if is_other_kind { skipped(word, &header) } else { slip });
     };
     let titled = settings.lines().find_map(|line| after_keyword(line, "title:"));

@@ -43,7 +43,11 @@ fn each_mistake_in_a_state_diagram_is_reported_at_its_line() {
 
 #[test]
 fn another_kind_of_diagram_is_skipped_but_a_misspelt_header_is_an_error() {
-    check("a.mmd", "pie\n\"a\": 1", &["Warning 1: skipped this pie diagram, from which no tests come"]);
+    check(
+        "a.mmd",
+        "gitGraph\ncommit",
+        &["Warning 1: skipped this gitGraph diagram, from which no tests come"],
+    );
     check("a.mmd", "stateDiagam\na --> b", &["Error 1: this is no header of a Mermaid diagram"]);
 }
 
@@ -113,7 +117,7 @@ fn classes_have_members_generics_and_relations() {
 #[test]
 fn a_flowchart_is_an_activity() {
     let text = "graph TD;\nS([Start]) --> a[\"log (in)\nin: user\"] --> q{ok?}\nq -->|yes| b & c; q -- no --> a
-        b -. late .-> d[/pay/] ==> E((End))\nc e1@--> f@{ shape: diam, label: \"more, please?\" }\ne1@{ animate: true }
+        b -. [late] .-> d[/pay/] ==> E((End))\nc e1@--> f@{ shape: diam, label: \"more, please?\" }\ne1@{ animate: true }
         a ~~~ d\nclassDef x fill:#f9f;\nclass a,b x\nclick a \"http://x;y\"\nf --- c:::x";
     let expected = [
         "activity a",
@@ -122,7 +126,7 @@ fn a_flowchart_is_an_activity() {
         "Branch(ok?) -> b: yes",
         "Branch(ok?) -> c: yes",
         "Branch(ok?) -> log (in): no",
-        "b -> pay: late",
+        "b -> pay: [late]",
         "pay -> End",
         "c -> Branch(more, please?)",
         "Branch(more, please?) -> c",
