@@ -97,6 +97,11 @@ fn a_byte_order_mark_crlf_and_tabs_change_nothing() {
 }
 
 #[test]
+fn lone_carriage_returns_and_decomposed_letters_change_nothing() {
+    check_saved(fixtures(""), |text| text.replace('\n', "\r").replacen('ö', "o\u{308}", 1).into_bytes());
+}
+
+#[test]
 fn utf_16_changes_nothing() {
     check_saved(fixtures("till"), |text| {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()

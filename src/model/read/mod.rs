@@ -14,6 +14,8 @@ mod xml;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::diagram::{Diagram, Model, Text};
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
@@ -102,7 +104,7 @@ impl Reading {
 
     pub fn file(&mut self, file: &Arc<SourceFile>) {
         let known = (self.model.diagrams.len(), self.diagnostics.len());
-        if let Some(format) = format_of(file) {
+        if let Some(format) = format_of(file).filter(|_| !file.text.trim().is_empty()) {
             (format.read)(&Text::of(file), self);
         }
         if known == (self.model.diagrams.len(), self.diagnostics.len()) {
@@ -156,7 +158,11 @@ fn open(path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
         )));
     }
     let bytes = fs_err::read(path).map_err(|error| Diagnostic::error(error.to_string()))?;
-    SourceFile::decode(path, &bytes, xml::declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))
+    let file =
+        SourceFile::decode(path, &bytes, xml::declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))?;
+    // Names that look the same are the same, and so are the three ways to end a line.
+    let text = file.text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(SourceFile::new(path, if text.is_ascii() { text } else { text.nfc().collect() }))
 }
 
 fn too_many_copies(span: &Span) -> Diagnostic {

@@ -48,6 +48,7 @@ fn another_kind_of_diagram_is_skipped_but_a_misspelt_header_is_an_error() {
         "gitGraph\ncommit",
         &["Warning 1: skipped this gitGraph diagram, from which no tests come"],
     );
+    check("a.mmd", "\n", &["Error 0: found no diagram in `a.mmd`"]);
     check("a.mmd", "stateDiagam\na --> b", &["Error 1: this is no header of a Mermaid diagram"]);
 }
 
