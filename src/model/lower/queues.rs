@@ -1,6 +1,5 @@
 //! Asynchronous messages. Each object's queue is a variable, and delivering a message is an operation.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Lowering;
 use crate::model::language::DEFAULT_LIST_LEN;
 use crate::model::{
-    ClassId, Comparison, Expr, ExprKind, Interaction, Local, Message, MessageId, Method, ObjectId,
-    OperationId, OperationKind, RecordType, Statement, Type, Value, VariableId,
+    ClassId, Comparison, Expr, ExprKind, Interaction, Iteration, Local, Message, MessageId, Method, ObjectId,
+    OperationId, OperationKind, RecordType, Statement, System, Type, Value, VariableId,
 };
 use crate::source::Span;
 
@@ -130,45 +129,112 @@ impl Lowering {
         outer: MessageId,
         channels: &FxHashMap<OperationId, Channel>,
     ) -> Vec<Interaction> {
-        let (mut deliveries, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut steps = VecDeque::from([self.known.system.messages[outer].operation]);
-        while let Some(step) = steps.pop_front() {
-            let mut calls = Interaction::messages(&self.known.system.operations[step].body);
-            calls.reverse();
-            while let Some(id) = calls.pop() {
-                let Message { operation, span, number, receiver, .. } =
-                    self.known.system.messages[id].clone();
-                if !seen.insert(id) {
-                    continue;
+        let system = &self.known.system;
+        let mut postings = Postings { system, channels, found: Vec::new(), visits: FxHashMap::default() };
+        postings.call(system.messages[outer].operation, Certainty::Once);
+        let mut next = 0;
+        while let Some(&(_, channel, certainty)) = postings.found.get(next) {
+            postings.call(channel.target, certainty);
+            next += 1;
+        }
+        let is_repeated = postings.found.iter().any(|&(.., certainty)| certainty == Certainty::Many)
+            || postings.visits.values().any(|&visits| visits > MAX_VISITS);
+        let (mut deliveries, mut listed) = (Vec::new(), FxHashSet::default());
+        for (id, Channel { target, deliver, order, .. }, certainty) in postings.found {
+            let Message { span, number, receiver, .. } = self.known.system.messages[id].clone();
+            let class = self.known.system.operations[target].class;
+            let may_receive = |id: ObjectId| !matches!(receiver.kind, ExprKind::Object(named) if named != id);
+            let receivers =
+                ObjectId::enumerate(self.objects()).filter(|(id, it)| it.class == class && may_receive(*id));
+            let receivers: Vec<_> = receivers.map(|(id, _)| id).collect();
+            for &object in receivers.iter().filter(|&&object| listed.insert((object, target)) || !is_repeated)
+            {
+                let (object, messages) =
+                    (Expr::new(ExprKind::Object(object), &span), &mut self.known.system.messages);
+                messages.push(Message {
+                    number: number.clone(),
+                    ..Message::new(object.clone(), deliver, Vec::new(), span.clone())
+                });
+                let is_sure = certainty == Certainty::Once && receivers.len() == 1 && !is_repeated;
+                let waits = (!is_sure).then(|| is_next(object, order, target));
+                deliveries.push((waits, vec![Interaction::Message(MessageId::new(messages.len() - 1))]));
+            }
+        }
+        match deliveries
+            .iter()
+            .filter_map(|(waits, _)| waits.clone())
+            .reduce(Expr::or)
+            .filter(|_| is_repeated)
+        {
+            Some(condition) => {
+                deliveries.last_mut().into_iter().for_each(|(waits, _)| *waits = None);
+                vec![Interaction::While { condition, body: vec![Interaction::Alternatives(deliveries)] }]
+            }
+            None => {
+                let each = deliveries.into_iter().map(|(waits, body)| {
+                    if waits.is_some() { vec![Interaction::Alternatives(vec![(waits, body)])] } else { body }
+                });
+                each.flatten().collect()
+            }
+        }
+    }
+}
+
+/// How often one operation is followed before it counts as being called in a loop.
+const MAX_VISITS: usize = 8;
+
+/// How often something happens in a call.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Certainty {
+    Once,
+    Perhaps,
+    Many,
+}
+
+/// Finds the asynchronous messages that a call sends, in order.
+struct Postings<'a> {
+    system: &'a System,
+    channels: &'a FxHashMap<OperationId, Channel>,
+    found: Vec<(MessageId, Channel, Certainty)>,
+    visits: FxHashMap<OperationId, usize>,
+}
+
+impl Postings<'_> {
+    fn call(&mut self, id: OperationId, certainty: Certainty) {
+        let operation = &self.system.operations[id];
+        let visits = self.visits.entry(id).or_default();
+        *visits += usize::from(!operation.body.is_empty());
+        if *visits <= MAX_VISITS {
+            self.body(
+                &operation.body,
+                if operation.is_event { certainty.max(Certainty::Perhaps) } else { certainty },
+            );
+        }
+    }
+
+    fn body(&mut self, body: &[Interaction], certainty: Certainty) {
+        for interaction in body {
+            match interaction {
+                Interaction::Message(id) => {
+                    let operation = self.system.messages[*id].operation;
+                    match self.channels.get(&operation) {
+                        Some(&channel) => self.found.push((*id, channel, certainty)),
+                        None => self.call(operation, certainty),
+                    }
                 }
-                let Some(&Channel { target, deliver, order, .. }) = channels.get(&operation) else {
-                    calls.extend(
-                        Interaction::messages(&self.known.system.operations[operation].body)
-                            .into_iter()
-                            .rev(),
-                    );
-                    continue;
-                };
-                steps.push_back(target);
-                let class = self.known.system.operations[target].class;
-                let may_receive =
-                    |id: ObjectId| !matches!(receiver.kind, ExprKind::Object(named) if named != id);
-                let receivers: Vec<_> = ObjectId::enumerate(self.objects())
-                    .filter(|(id, it)| it.class == class && may_receive(*id))
-                    .map(|(id, _)| id)
-                    .collect();
-                for object in receivers.into_iter().map(|object| Expr::new(ExprKind::Object(object), &span)) {
-                    let messages = &mut self.known.system.messages;
-                    messages.push(Message {
-                        number: number.clone(),
-                        ..Message::new(object.clone(), deliver, Vec::new(), span.clone())
-                    });
-                    let body = vec![Interaction::Message(MessageId::new(messages.len() - 1))];
-                    deliveries.push(Interaction::While { condition: is_next(object, order, target), body });
+                Interaction::Alternatives(branches) => {
+                    branches.iter().for_each(|(_, body)| self.body(body, certainty.max(Certainty::Perhaps)))
+                }
+                Interaction::For { over: Iteration::Range { end, .. }, body, .. }
+                    if end.constant() == Some(Value::Int(1)) =>
+                {
+                    self.body(body, certainty)
+                }
+                Interaction::While { body, .. } | Interaction::For { body, .. } => {
+                    self.body(body, Certainty::Many)
                 }
             }
         }
-        deliveries
     }
 }
 
