@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use heck::ToSnakeCase;
-
 use crate::code::typing::{Callee, Signatures};
 use crate::code::{FunctionId, Index, Owner, TypeId};
 use crate::diagnostic::Diagnostic;
@@ -32,6 +30,8 @@ pub fn against_code(
         .map(|(id, it)| (Some(id), &it.body));
     let (mut faults, mut missing_roles, mut missing_pairs) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (sender, body) in outer.chain(nested).filter(|(_, body)| !body.is_empty()) {
+        // What the binding does for a call is not in the code.
+        let sender = sender.filter(|&id| !is_bound(id));
         let from_class = sender.map(|id| code.reach(code.functions(system.operations[id].class)));
         let from_method = sender.and_then(|id| code.method(id)).map(|method| code.reach(vec![method]));
         for message in Interaction::messages(body).into_iter().map(|id| &system.messages[id]) {
@@ -45,8 +45,7 @@ pub fn against_code(
             let class = &system.classes[operation.class].name;
             if code.types[operation.class.index()].is_none() {
                 faults.extend(
-                    missing_roles
-                        .insert(operation.class)
+                    (!is_bound(id) && missing_roles.insert(operation.class))
                         .then(|| warn(format!("role: no type in the code plays `{class}`"))),
                 );
                 continue;
@@ -133,7 +132,7 @@ impl Code<'_> {
 
     fn method(&self, id: OperationId) -> Option<FunctionId> {
         let operation = &self.system.operations[id];
-        let name = folded(&operation.name.to_snake_case());
+        let name = folded(&operation.name);
         self.functions(operation.class).into_iter().find(|&it| folded(&self.index.functions[it].name) == name)
     }
 
@@ -241,5 +240,62 @@ impl<'a> Lives<'a> {
             }
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::fixture::library;
+    use crate::model::load_text;
+
+    const MODEL: &str = "@startuml\nactor a\na -> Till : pay(sum)\nTill -> Card : charge(sum)\n@enduml";
+
+    #[track_caller]
+    fn check(till: &str, card: &str, expected: &[&str]) {
+        let index = library(&format!("struct Till {{ card: Card }} impl Till {{ {till} }} {card}"));
+        let system = load_text(MODEL).unwrap().system;
+        let type_of =
+            |class: ClassId| index.types.iter().position(|ty| ty.name == system.classes[class].name);
+        let faults = against_code(&system, &index, |class| type_of(class).map(TypeId::new), |_| false);
+        assert_eq!(faults.iter().map(|fault| &*fault.message).collect::<Vec<_>>(), expected);
+    }
+
+    const CARD: &str = "struct Card; impl Card { fn charge(&self, sum: u8) {} fn block(&self) {} }";
+    const PAY: &str = "fn pay(&self, sum: u8) { self.card.charge(sum) }";
+
+    #[test]
+    fn a_message_may_be_sent_through_a_helper() {
+        check(
+            "fn pay(&self, sum: u8) { self.book(sum) } fn book(&self, sum: u8) { self.card.charge(sum) }",
+            CARD,
+            &[],
+        );
+    }
+
+    #[test]
+    fn a_missing_role_or_pair_is_found() {
+        check(PAY, "", &["role: no type in the code plays `Card`"]);
+        check(
+            "fn pay(&self, sum: u8) {}",
+            CARD,
+            &["collaborating pair: in the code, `Till` never calls `Card`"],
+        );
+    }
+
+    #[test]
+    fn a_message_that_is_missing_unsent_or_of_another_shape_is_found() {
+        let blocks = "fn pay(&self, sum: u8) { self.card.block() }";
+        check(blocks, CARD, &["message: in the code, `Till::pay` never calls `Card::charge`"]);
+        check(
+            blocks,
+            &CARD.replace("charge", "debit"),
+            &["message: in the code, `Card` has no method `charge`"],
+        );
+        check(
+            PAY,
+            &CARD.replace(", sum: u8", ""),
+            &["message: `Card::charge` takes 0 arguments in the code, and 1 here"],
+        );
     }
 }

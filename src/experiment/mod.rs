@@ -3,6 +3,7 @@
 mod controls;
 mod demo;
 mod drawings;
+mod inspect;
 mod options;
 mod plan;
 mod run;
@@ -14,6 +15,7 @@ mod trial;
 mod verify;
 
 pub use controls::Controls;
+pub use inspect::inspect;
 pub use options::*;
 pub use plan::Plan;
 pub use run::{demo, list_mutants, run};

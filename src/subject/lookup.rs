@@ -99,6 +99,11 @@ impl<'a> Declared<'a> {
         &self.index.types[self.id].name
     }
 
+    /// `None` for a type of the helpers.
+    pub fn in_crate(self) -> Option<TypeId> {
+        (!self.is_helper).then_some(self.id)
+    }
+
     pub fn declaration(self) -> &'a crate::code::Type {
         &self.index.types[self.id]
     }

@@ -1,6 +1,8 @@
 //! Tests through the binary and the public API.
 
+mod check;
 mod formats;
+mod modelling;
 mod pages;
 mod random_charts;
 mod readers;

@@ -107,8 +107,8 @@ struct Speller<'a> {
     depth: usize,
     /// Whether the next `=` belongs to a `let`.
     in_let: bool,
-    /// Whether this is the condition of an `if` statement.
-    in_condition: bool,
+    /// Whether the statement so far could be a place, so that `=` would assign to it.
+    may_assign: bool,
 }
 
 impl Speller<'_> {
@@ -119,13 +119,13 @@ impl Speller<'_> {
             previous: "",
             depth: 0,
             in_let: false,
-            in_condition: false,
+            may_assign: false,
         }
     }
 
     fn spell(&mut self, token: &str, after: &str, rust: &mut String) {
-        let starts_statement =
-            self.mode == Mode::Statements && matches!(self.previous, "" | ";" | "{" | "}" | ",");
+        let starts_statement = self.mode == Mode::Statements
+            && matches!(self.previous, "" | ";" | "{" | "}" | "," | "=>" | "then" | "else");
         let follows_operand =
             self.previous.ends_with(|c| is_word_char(c) || matches!(c, ')' | ']' | '"' | '\''));
         let next = after.trim_start();
@@ -136,17 +136,20 @@ impl Speller<'_> {
         } else {
             String::new()
         };
-        let is_ocl_if = self.has_then && self.mode == Mode::Expression;
+        let is_ocl_if = self.has_then;
         match token {
             "(" | "[" | "{" => self.depth += 1,
             ")" | "]" | "}" => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
         self.in_let |= token == "let";
-        self.in_condition = token == "if" || self.in_condition && token != "{";
+        let may_assign = self.may_assign;
+        self.may_assign = (starts_statement || may_assign)
+            && !token.ends_with('=')
+            && !matches!(token, "if" | "match" | "return" | "(");
         let spelt = match (token, &*word) {
             ("=", _) if std::mem::take(&mut self.in_let) => "=",
-            ("=", _) if self.mode == Mode::Expression || self.in_condition => "==",
+            ("=", _) if !may_assign => "==",
             (":=", _) => "=",
             ("===", _) => "==",
             ("!==" | "<>" | "≠", _) => "!=",

@@ -107,6 +107,7 @@ impl Checker<'_> {
     fn effect(&mut self, expr: &syn::Expr, is_broadcast: Broadcast) -> Checked<Vec<Statement>> {
         Ok(vec![match expr {
             syn::Expr::Verbatim(nothing) if nothing.is_empty() => return Ok(Vec::new()),
+            syn::Expr::Paren(inner) => return self.effect(&inner.expr, is_broadcast),
             syn::Expr::Block(block) => {
                 return Ok(self.nested(|checker| checker.block(&block.block.stmts, is_broadcast)));
             }

@@ -73,7 +73,7 @@ fn start(line: &str) -> Option<(&str, &str)> {
 }
 
 fn read_diagram(first: &Text, name: Option<Text>, body: &[Text], reading: &mut Reading) {
-    let expanded = preprocess::expand(body, reading);
+    let Some(expanded) = preprocess::expand(body, reading) else { return };
     let (title, items) = lines::meaningful(&expanded, reading);
     let lines = || items.iter().filter_map(Item::as_line);
     if lines().next().is_none() {

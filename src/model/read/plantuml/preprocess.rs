@@ -15,14 +15,14 @@ const LINE_COST: usize = 32;
 const INCLUDE_COST: usize = 16 << 10;
 
 /// The lines that the diagram's grammar sees.
-pub fn expand(lines: &[Text], reading: &mut Reading) -> Vec<Text> {
+pub fn expand(lines: &[Text], reading: &mut Reading) -> Option<Vec<Text>> {
     let (macros, included, output) = Default::default();
     let mut preprocessor = Preprocessor { reading, macros, included, output, budget: MAX_BYTES };
     match preprocessor.run(&without_comments(lines), 0) {
-        Ok(()) => preprocessor.output,
+        Ok(()) => Some(preprocessor.output),
         Err(error) => {
             reading.diagnostics.push(error);
-            Vec::new()
+            None
         }
     }
 }

@@ -1,0 +1,40 @@
+//! Checks a subject's models and binding against its code, without building it.
+
+use super::MutantOptions;
+use super::run::on_workers;
+use super::specimen::{Specimen, open_project};
+use crate::diagnostic::Diagnostic;
+use crate::generate::{Bounds, Criterion, Generator, Options};
+use crate::model::{OperationId, SetupId};
+use crate::progress::Progress;
+use crate::subject::{Binding, CallShape, Driver, Subject};
+use crate::{Result, check};
+
+/// Where the collaborations and the code differ, and the binding's mistakes in the calls of a random walk.
+pub fn inspect(subject: &Subject, progress: &dyn Progress) -> Result<Vec<Diagnostic>> {
+    on_workers(None, || {
+        let project = open_project(subject, &MutantOptions::default())?;
+        let specimen = Specimen::new(subject, &project, progress)?;
+        let Some((model, lookup)) = subject.model.as_ref().zip(specimen.lookup()) else {
+            return Ok(Vec::new());
+        };
+        let (system, binding) = (&model.system, Binding { subject, system: &model.system, lookup });
+        let is_bound = |id: OperationId| {
+            let operation = &system.operations[id];
+            binding.config(operation.class).calls.contains_key(operation.name.as_str())
+                || binding.declared(operation.class).is_ok_and(|declared| declared.in_crate().is_none())
+        };
+        let type_of = |class| binding.declared(class).ok()?.in_crate();
+        let mut faults = check::against_code(system, &specimen.index, type_of, is_bound);
+        let generator = Generator::new(system, &subject.restrictions, &Bounds::default());
+        if let Ok(walks) = generator.generate(Criterion::Random, &Options::default()) {
+            let calls = walks
+                .tests
+                .iter()
+                .flat_map(|test| &test.steps)
+                .map(|step| CallShape::of(SetupId::SYSTEM, &step.call));
+            faults.extend(Driver::new(&binding, [SetupId::SYSTEM], calls).err().into_iter().flatten());
+        }
+        Ok(faults)
+    })
+}
