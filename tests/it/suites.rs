@@ -322,3 +322,31 @@ fn random_walks_cost_what_is_asked_and_are_reduced_by_the_judge() {
     assert_eq!(steps(Criterion::Random).len(), 93);
     assert_eq!(steps(Criterion::ReducedRandom).iter().filter(|step| !step.is_preamble).count(), 5);
 }
+
+#[test]
+fn generate_writes_a_file_and_refuses_bad_requests_with_code_2() {
+    let dir = tempfile::tempdir().unwrap();
+    let (model, out) = ("tests/fixtures/techniques/coffee.puml", dir.path().join("suite.json"));
+    let run = |args: &[&str]| {
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_mutarena"))
+            .args(["generate", model])
+            .args(args)
+            .output()
+            .unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(
+        run(&["--suite", "statechart", "--format", "json", "--out", out.to_str().unwrap()]),
+        (0, String::new())
+    );
+    let json: serde_json::Value = serde_json::from_slice(&std::fs::read(out).unwrap()).unwrap();
+    assert_eq!(json["tests"][0]["steps"][2]["states"], serde_json::json!(["Busy", "Empty"]));
+    for (args, cause) in [
+        (&["--suite", "statechart:transitoin"][..], "did you mean `statechart:transition`?"),
+        (&["--suite", "usecase"], "needs an activity diagram"),
+        (&["--suite", "statechart:path", "--path-length", "30"], "lower `--path-length`"),
+    ] {
+        let (code, error) = run(args);
+        assert!(code == 2 && error.contains(cause), "{error}");
+    }
+}

@@ -152,7 +152,14 @@ impl<'m> Graphs<'m> {
                 Token::Refused(_) | Token::Again(_) => false,
             };
             if is_goal && *self.edges.entry(token).or_insert(goals.len()) == goals.len() {
-                let name = format!("{name}: {}", self.scotem.spell(token));
+                let name = match token {
+                    Token::Took(callee, _) => format!(
+                        "{name}: {}, {}",
+                        self.scotem.spell(Token::Sent(callee)),
+                        self.scotem.spell(token)
+                    ),
+                    _ => format!("{name}: {}", self.scotem.spell(token)),
+                };
                 goals.push(Goal { conditions: self.scotem.needs(&[token]), ..Goal::named(name) });
             }
         }

@@ -75,8 +75,10 @@ struct Attempt<'m> {
 
 /// The work after which the courses found so far must do.
 const MAX_WORK: usize = 20_000;
-/// Where inputs are stored or used as they are, all their values are tried if there are at most this many.
+/// Where an input's very value is used, all its values are tried if there are at most this many.
 const MAX_LISTED: usize = 64;
+/// Likewise for the combinations of inputs that are stored.
+const MAX_STORED: u128 = 256;
 /// How many values of a wider range are drawn to be stored.
 const STORED_DRAWS: usize = 3;
 
@@ -270,7 +272,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
         let is = |input: usize, code: i128| equation(&Linear::input(input), code);
         let mut wishes: Vec<Vec<Constraint>> = vec![Vec::new()];
         let mut chosen = Vec::new();
-        if kept.iter().map(size).fold(1, u128::saturating_mul) <= MAX_LISTED as u128 {
+        if kept.iter().map(size).fold(1, u128::saturating_mul) <= MAX_STORED {
             for &input in &kept {
                 let values = (ranges[input].0..=ranges[input].1).filter_map(|code| is(input, code));
                 let with = |value: Constraint| {

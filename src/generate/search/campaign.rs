@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::frontier::Frontier;
 use super::graph::{Expansion, Graph, Observer, Product, Vertex};
@@ -12,7 +12,7 @@ use super::{Edge, Space};
 use crate::generate::data::Rng;
 use crate::generate::{Bounds, GoalCounts, Obstacle, OpenGoal};
 use crate::model::NodeId;
-use crate::model::step::{Site, Stuck};
+use crate::model::step::{Event, Site, Stuck};
 
 /// A position in one campaign's goals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,8 +55,8 @@ pub struct Campaign<'m> {
     pub(super) max_length: usize,
     has_gaps: bool,
     unknown: Option<Stuck<'m>>,
-    /// For each condition, whether it was seen false and true.
-    seen: FxHashMap<Site<'m>, [bool; 2]>,
+    /// The conditions and clauses met, with their values.
+    seen: FxHashSet<Event<'m>>,
     /// The conditions that were never true, in the order of the survey.
     never_true: Vec<Site<'m>>,
 }
@@ -125,7 +125,7 @@ impl<'m> Campaign<'m> {
             max_length: bounds.max_length.map_or(usize::MAX, |length| length.get()),
             has_gaps: false,
             unknown: None,
-            seen: FxHashMap::default(),
+            seen: FxHashSet::default(),
             never_true: Vec::new(),
         };
         campaign.survey(bounds.max_search);
@@ -175,9 +175,10 @@ impl<'m> Campaign<'m> {
 
     /// The goal's own condition that never had the value it needs, or else a guard that never held.
     fn blocker(&self, goal: &Goal<'m>, may_be_another: bool) -> Option<Site<'m>> {
-        let was_denied = |&&(site, holds): &&(Site, bool)| {
-            self.seen.get(&site).is_some_and(|seen| !seen[usize::from(holds)])
+        let was = |site, holds| {
+            [Event::Decided(site, holds), Event::Clause(site, holds)].iter().any(|it| self.seen.contains(it))
         };
+        let was_denied = |&&(site, holds): &&(Site<'m>, bool)| was(site, !holds) && !was(site, holds);
         let own = goal.conditions.iter().find(was_denied).map(|condition| condition.0);
         own.or(self.never_true.last().copied().filter(|_| may_be_another))
     }
@@ -216,10 +217,13 @@ impl<'m> Campaign<'m> {
             if has_progressed {
                 (left, work_at_progress) = (left - reached, work);
             }
-            for &(site, holds) in &summary.conditions {
-                let seen = self.seen.entry(site).or_default();
-                self.never_true.extend((*seen == [false; 2] && !holds).then_some(site));
-                has_progressed |= !std::mem::replace(&mut seen[usize::from(holds)], true);
+            for &event in summary.conditions.iter().filter(|&&event| self.seen.insert(event)) {
+                has_progressed = true;
+                self.never_true.extend(if let Event::Decided(site, false) = event {
+                    Some(site)
+                } else {
+                    None
+                });
             }
             let facts = sorted_facts(&**graph, vertex);
             if has_progressed {
@@ -231,6 +235,6 @@ impl<'m> Campaign<'m> {
             self.surveyed.resize(self.surveyed.len().max(vertex + 1), None);
             self.surveyed[vertex] = Some(expansion);
         }
-        self.never_true.retain(|site| !self.seen[site][1]);
+        self.never_true.retain(|site| !self.seen.contains(&Event::Decided(*site, true)));
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Edge, GoalId, Place, Space};
 use crate::generate::data::{Request, hash};
-use crate::model::step::{Event, Site, Stuck};
+use crate::model::step::{Event, Stuck};
 
 /// A criterion's view of the steps: where a test may go on, and which goals that meets.
 pub trait Observer<'m>: Send + Sync {
@@ -28,7 +28,7 @@ pub struct Onward<'a, 'm, M> {
     pub place: &'a Place,
     ways: Vec<(Link<'m>, M)>,
     summary: Summary<'m>,
-    seen: FxHashSet<(Site<'m>, bool)>,
+    seen: FxHashSet<Event<'m>>,
 }
 
 /// A vertex's number depends on the order of discovery, so it may only be compared.
@@ -49,7 +49,7 @@ pub struct Summary<'m> {
     pub has_gaps: bool,
     pub unknown: Option<Stuck<'m>>,
     /// The conditions and clauses met, each with its value, in steps that were kept or not.
-    pub conditions: Vec<(Site<'m>, bool)>,
+    pub conditions: Vec<Event<'m>>,
 }
 
 pub struct Expansion<'m> {
@@ -78,10 +78,8 @@ impl<'m, M> Onward<'_, 'm, M> {
         self.summary.has_gaps |= !moves.is_complete;
         self.summary.unknown = self.summary.unknown.or(moves.unknown);
         for event in moves.edges.iter().flat_map(|edge| &edge.course.trace) {
-            if let Event::Decided(site, holds) | Event::Clause(site, holds) = *event
-                && self.seen.insert((site, holds))
-            {
-                self.summary.conditions.push((site, holds));
+            if matches!(event, Event::Decided(..) | Event::Clause(..)) && self.seen.insert(*event) {
+                self.summary.conditions.push(*event);
             }
         }
         moves.edges.clone()

@@ -41,8 +41,8 @@ const ALLOWANCE: usize = 10_000;
 /// The links that a tour may look at in all its searches for a next goal, and at least in each.
 const LOOKS: usize = 2_000_000;
 const MIN_LOOKS: usize = 500;
-/// The size of graph up to which the tour is shortened by a flow.
-const MAX_FLOW_VERTICES: usize = 50_000;
+/// A flow shortens the tour if the graph has at most this many links, and this many more for each step.
+const FLOW_LINKS: (usize, usize) = (2_000, 10);
 
 impl<'m> Hop<'m> {
     pub fn link(&self) -> &Link<'m> {
@@ -233,8 +233,17 @@ impl<'a, 'm> Tour<'a, 'm> {
         let required: Vec<_> = walks.iter().flatten().filter(is_first).cloned().collect();
         // Where a diagram dictates each whole test, the walks cannot be joined in any other way.
         let is_free = walks.iter().flatten().any(|hop| !hop.link().is_scripted);
-        let is_small = self.campaign.surveyed.len() <= MAX_FLOW_VERTICES;
-        if !is_free || !is_small || self.campaign.max_length != usize::MAX {
+        let steps: usize = walks.iter().map(Vec::len).sum();
+        let links: usize = self
+            .campaign
+            .surveyed
+            .iter()
+            .flatten()
+            .chain(self.beyond.values())
+            .map(|it| it.links.len())
+            .sum();
+        let is_worth_it = steps > required.len() && links <= FLOW_LINKS.0 + FLOW_LINKS.1 * steps;
+        if !is_free || !is_worth_it || self.campaign.max_length != usize::MAX {
             return None;
         }
         postman::walks(required, |vertex| self.surveyed(vertex).or_else(|| self.beyond.get(&vertex).cloned()))
