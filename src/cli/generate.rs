@@ -54,14 +54,14 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     let write = |out: &mut dyn std::io::Write| export::write(out, args.format, &loaded.system, &suites);
-    match &args.out {
+    model::with_deep_stack(|| match &args.out {
         Some(path) => report::write_whole(path, write),
         None => {
             let mut bytes = Vec::new();
             write(&mut bytes)?;
             super::print(&String::from_utf8_lossy(&bytes))
         }
-    }
+    })
 }
 
 /// A subject brings its own models, and what its binding rules out.

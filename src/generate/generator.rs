@@ -10,7 +10,7 @@ use super::{Bounds, Criterion, GenerateError, Judge, Restrictions, Step, Suite, 
 use super::{baseline, collaboration, operation, statechart, usecase};
 use crate::diagnostic::Diagnostic;
 use crate::model::step::Stepper;
-use crate::model::{Call, ClassId, SetupId, System};
+use crate::model::{Call, ClassId, SetupId, System, with_deep_stack};
 
 /// Generates suites for one system. Threads may share it.
 pub struct Generator<'m> {
@@ -49,13 +49,14 @@ impl<'m> Generator<'m> {
     pub fn new(system: &'m System, restrictions: &'m Restrictions, bounds: &Bounds) -> Self {
         let (pool, spaces) =
             (Arc::new(Pool::new(system)), system.setups.iter().map(|_| OnceLock::new()).collect());
+        let (roles, lives) = with_deep_stack(|| (Roles::new(system), Life::of_classes(system)));
         Self {
             system,
             restrictions,
             bounds: bounds.clone(),
             pool,
-            roles: Roles::new(system),
-            lives: Life::of_classes(system),
+            roles,
+            lives,
             spaces,
             plans: Criterion::ALL.iter().map(|_| Default::default()).collect(),
         }
@@ -72,6 +73,10 @@ impl<'m> Generator<'m> {
     }
 
     pub fn generate(&self, criterion: Criterion, options: &Options) -> Result<Suite, GenerateError> {
+        with_deep_stack(|| self.suite(criterion, options))
+    }
+
+    fn suite(&self, criterion: Criterion, options: &Options) -> Result<Suite, GenerateError> {
         if let Some(lack) = self.lack(criterion) {
             return Err(GenerateError::NotApplicable(Diagnostic::error(format!(
                 "`{criterion}` needs {lack}"
@@ -90,7 +95,7 @@ impl<'m> Generator<'m> {
 
     /// Random valid calls on a setup, `steps` in all unless no call can be made at the start.
     pub fn random_walks(&self, setup: SetupId, steps: usize, seed: u64) -> Result<Vec<Test>, GenerateError> {
-        Ok(baseline::walks(&*self.space(setup)?, steps, &self.bounds, seed))
+        with_deep_stack(|| Ok(baseline::walks(&*self.space(setup)?, steps, &self.bounds, seed)))
     }
 
     /// What the model predicts of these calls on fresh objects.

@@ -9,7 +9,7 @@ use super::trie::{Position, Trie};
 use super::{GenerateError, Generator, Plans, Speller, spell, syntax};
 use crate::model::step::{Event, Site};
 use crate::model::{
-    ClassId, ObjectId, Operation, OperationId, Parameter, SetupId, Type, UseCaseAction, Value,
+    ClassId, ObjectId, Operation, OperationId, OperationKind, Parameter, SetupId, Type, UseCaseAction, Value,
 };
 
 struct Calls<'m> {
@@ -23,7 +23,11 @@ struct Calls<'m> {
 }
 
 pub(super) fn has_contract(operation: &Operation) -> bool {
-    operation.precondition.is_some() || !operation.effect.is_empty()
+    !is_of_a_queue(operation) && (operation.precondition.is_some() || !operation.effect.is_empty())
+}
+
+pub(super) fn is_of_a_queue(operation: &Operation) -> bool {
+    matches!(operation.kind, OperationKind::Posting(_) | OperationKind::Delivery)
 }
 
 /// Each behaviour of each operation with a contract, from the objects of the whole system.

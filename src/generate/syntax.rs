@@ -123,6 +123,7 @@ impl<'m> Text<'m> {
         for operation in class.operations.iter().map(|&id| &system.operations[id]) {
             text.statements.extend(statements(&operation.effect));
             text.controls.extend(&operation.precondition);
+            text.controls.extend(operation.snapshots.iter().map(|(_, before)| before));
             text.results.extend(&operation.result);
             text.add_interactions(system, &operation.body);
         }

@@ -49,9 +49,17 @@ pub fn load_with(read: impl FnOnce(&mut Reading) + Send) -> Result<Loaded> {
         diagnostics.extend(found);
         Ok(Loaded { system, model, diagnostics: without_errors(diagnostics)? })
     };
+    with_deep_stack(work)
+}
+
+/// Runs work that recurses through expressions on a thread whose stack holds the deepest of them.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker
+            .expect("the system can start a thread")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

@@ -155,6 +155,35 @@ fn goals_are_proved_infeasible_where_states_are_endless() {
 }
 
 #[test]
+fn a_counter_that_only_rises_leaves_room_for_proofs() {
+    let members = "n: i64 = 0\ntick()\ngo()\nback()";
+    let system =
+        class(members, "[*] --> A\nA --> A : tick / n += 1\nA --> B : go [n > 2]\nB --> A : back [n == 1]");
+    assert_eq!(counts(&suite(&system, "statechart:transition")), (2, 1, 0));
+    let system = class(
+        members,
+        "[*] --> A\nA --> A : tick / n += 1\nA --> B : go [n > 9] / n -= 20\nB --> A : back [n == 1]",
+    );
+    assert_eq!(counts(&suite(&system, "statechart:transition")), (3, 0, 0));
+}
+
+#[test]
+fn delivering_an_asynchronous_message_is_a_step_and_no_choice() {
+    let system = system("actor u\nu -> a : 1: go()\na ->> b : 1.1: ping()\na ->> c : 1.2: pong()");
+    let suite = suite(&system, "collaboration:all-path");
+    assert_eq!((counts(&suite), suite.tests[0].steps.len()), ((1, 0, 0), 3));
+}
+
+#[test]
+fn the_longest_guard_that_can_be_read_is_solved() {
+    let guard = format!("x{} == 4800", " + 1".repeat(2_400));
+    assert_eq!(
+        transitions(&class("go(x: i32)", &format!("[*] --> A\nA --> B : go(x) [{guard}]"))),
+        ["go(2400)"]
+    );
+}
+
+#[test]
 fn a_goal_past_the_search_is_undecided_and_names_its_guard() {
     let system =
         class("n: u64 = 0\ntick()\ngo()", "[*] --> A\nA --> A : tick / n += 1\nA --> B : go [n >= 900]");

@@ -244,10 +244,14 @@ impl<'m, T: Tracker<'m>> Observer<'m> for Runs<'m, T> {
             None => (0..self.scripts.len()).filter_map(begin).collect(),
         };
         // A script of one call is a free step too. One link serves for both, so that preambles meet goals.
-        let mut single: Vec<_> = if memory.is_none() { onward.free_steps(false) } else { Vec::new() }
-            .into_iter()
-            .map(|edge| (edge, Vec::new()))
-            .collect();
+        let mut single: Vec<_> = if memory.is_none() && !onward.space.is_stateless {
+            onward.free_steps(false)
+        } else {
+            Vec::new()
+        }
+        .into_iter()
+        .map(|edge| (edge, Vec::new()))
+        .collect();
         for (script, cursor, progress) in runs {
             for stride in self.scripts[script].strides(cursor, onward, |_| None) {
                 let mut progress = progress.clone();

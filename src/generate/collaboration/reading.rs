@@ -64,8 +64,16 @@ impl<'m> Reading<'m> {
                 }
                 (Event::Decided(site, holds), _) if is_shown && scotem.loops.contains(&site) => {
                     passed.push(Token::Decided(site, holds));
-                    self.go_round(trie, site, holds);
+                    let is_again = holds && self.open_loops.last() == Some(&site);
+                    self.pass(
+                        trie,
+                        &[if is_again { Token::Again(site) } else { Token::Decided(site, holds) }],
+                    );
+                    self.go_round(site, holds);
                     continue;
+                }
+                (Event::Decided(site, holds), _) if scotem.deliveries.contains(&site) => {
+                    self.go_round(site, holds)
                 }
                 (Event::Decided(site, holds), _) if is_shown && scotem.conditions.contains(&site) => {
                     passed.push(Token::Decided(site, holds));
@@ -105,13 +113,8 @@ impl<'m> Reading<'m> {
         }
     }
 
-    fn go_round(&mut self, trie: &Trie<Token<'m>>, site: Site<'m>, goes_on: bool) {
-        let is_open = self.open_loops.last() == Some(&site);
-        self.pass(
-            trie,
-            &[if is_open && goes_on { Token::Again(site) } else { Token::Decided(site, goes_on) }],
-        );
-        match (is_open, goes_on) {
+    fn go_round(&mut self, site: Site<'m>, goes_on: bool) {
+        match (self.open_loops.last() == Some(&site), goes_on) {
             (false, true) => self.open_loops.push(site),
             (true, true) => self.repeating = self.repeating.or(Some(site)),
             (true, false) => {

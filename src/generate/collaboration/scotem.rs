@@ -7,8 +7,8 @@ use crate::generate::data::Rng;
 use crate::generate::{Bounds, Count, GenerateError, spell};
 use crate::model::step::Site;
 use crate::model::{
-    Chart, Expr, ExprKind, Interaction, Iteration, MessageId, OperationId, StateId, StateKind, Statement,
-    System, TransitionId, UseCaseAction, Value,
+    Chart, Expr, ExprKind, Interaction, Iteration, MessageId, OperationId, OperationKind, StateId, StateKind,
+    Statement, System, TransitionId, UseCaseAction, Value,
 };
 
 /// An edge of the graph.
@@ -59,6 +59,10 @@ pub struct Scotem<'m> {
     pub(super) loops: FxHashSet<Site<'m>>,
     /// The messages that diagrams show. Those that only an action sends are no part of a path.
     pub(super) messages: FxHashSet<MessageId>,
+    /// The loops that deliver asynchronous messages. They are no choice of their own.
+    pub(super) deliveries: FxHashSet<Site<'m>>,
+    /// The operations that every path so far has put in a queue, and that are not yet delivered.
+    posted: Vec<OperationId>,
     /// The calls being unfolded.
     open: Vec<OperationId>,
     calls_left: usize,
@@ -69,11 +73,22 @@ const MAX_CALLS: usize = 100_000;
 
 impl<'m> Scotem<'m> {
     pub fn new(system: &'m System, detail: Detail) -> Self {
-        let (conditions, loops, messages) = Default::default();
-        Self { system, detail, conditions, loops, messages, open: Vec::new(), calls_left: 0 }
+        let (conditions, loops, messages, deliveries, posted) = Default::default();
+        Self {
+            system,
+            detail,
+            conditions,
+            loops,
+            messages,
+            deliveries,
+            posted,
+            open: Vec::new(),
+            calls_left: 0,
+        }
     }
 
     pub fn flow(&mut self, action: UseCaseAction, bounds: &Bounds) -> Result<Flow<'m>, GenerateError> {
+        self.posted.clear();
         self.calls_left = MAX_CALLS.max(bounds.max_goals);
         let flow = match action {
             UseCaseAction::Collaboration(id) => self.body(&self.system.collaborations[id].body),
@@ -140,6 +155,39 @@ impl<'m> Scotem<'m> {
         Flow::Sequence(body.iter().map(|interaction| self.interaction(interaction)).collect())
     }
 
+    /// What only some paths post, others do not deliver.
+    fn optional_body(&mut self, body: &'m [Interaction]) -> Flow<'m> {
+        let posted = self.posted.clone();
+        let flow = self.body(body);
+        self.posted = posted;
+        flow
+    }
+
+    /// The operation that a loop's body delivers, if that is all it does.
+    fn delivered(&self, body: &[Interaction]) -> Option<OperationId> {
+        let only_call = |body: &[Interaction]| match body {
+            [Interaction::Message(id)] => Some(self.system.messages[*id].operation),
+            _ => None,
+        };
+        let delivery = &self.system.operations[only_call(body)?];
+        only_call(&delivery.body).filter(|_| delivery.kind == OperationKind::Delivery)
+    }
+
+    fn deliver(&mut self, site: Site<'m>, operation: OperationId, body: &'m [Interaction]) -> Flow<'m> {
+        self.deliveries.insert(site);
+        let receivers = self.system.setups[0]
+            .objects
+            .iter()
+            .filter(|it| it.class == self.system.operations[operation].class);
+        let is_certain = self.posted.contains(&operation) && receivers.count() == 1;
+        self.posted.retain(|&posted| posted != operation);
+        if is_certain {
+            self.body(body)
+        } else {
+            Flow::Choice(vec![self.optional_body(body), Flow::Sequence(Vec::new())])
+        }
+    }
+
     fn interaction(&mut self, interaction: &'m Interaction) -> Flow<'m> {
         match interaction {
             Interaction::Message(id) => {
@@ -147,14 +195,17 @@ impl<'m> Scotem<'m> {
             }
             Interaction::Alternatives(branches) => {
                 branches.iter().rev().fold(Flow::Sequence(Vec::new()), |otherwise, (condition, body)| {
-                    let then = self.body(body);
+                    let then = self.optional_body(body);
                     match condition {
                         Some(condition) => self.branch(condition, then, otherwise),
                         None => then,
                     }
                 })
             }
-            Interaction::While { condition, body } => self.repeat(Site(condition), body, None),
+            Interaction::While { condition, body } => match self.delivered(body) {
+                Some(operation) => self.deliver(Site(condition), operation, body),
+                None => self.repeat(Site(condition), body, None),
+            },
             Interaction::For { over, body, .. } => self.repeat(Site(over.site()), body, rounds(over)),
         }
     }
@@ -176,7 +227,7 @@ impl<'m> Scotem<'m> {
             Some(_) => Flow::Token(Token::Again(site)),
             None => Flow::Choice(vec![decided(false), Flow::Token(Token::Again(site))]),
         };
-        let entered = Flow::Sequence(vec![decided(true), self.body(body), ending]);
+        let entered = Flow::Sequence(vec![decided(true), self.optional_body(body), ending]);
         if rounds.is_some() { entered } else { Flow::Choice(vec![entered, decided(false)]) }
     }
 
@@ -189,16 +240,25 @@ impl<'m> Scotem<'m> {
         if self.open.contains(&callee.operation) || self.calls_left == 0 {
             return sent;
         }
+        if let OperationKind::Posting(target) = operation.kind {
+            self.posted.push(target);
+        }
+        let chart = self.system.classes[operation.class].chart.as_ref();
+        let is_refusable =
+            !is_outer && operation.is_event && chart.is_some_and(|chart| may_refuse(chart, callee.operation));
         let mut parts = Vec::new();
         if self.detail != Detail::Behaviours {
             self.open.push(callee.operation);
-            parts.push(self.body(&operation.body));
+            parts.push(if is_refusable {
+                self.optional_body(&operation.body)
+            } else {
+                self.body(&operation.body)
+            });
             self.open.pop();
         }
         if self.detail != Detail::Messages {
             parts.push(self.statements(&operation.effect));
         }
-        let chart = self.system.classes[operation.class].chart.as_ref();
         if let Some(chart) = chart.filter(|_| operation.is_event && self.tells_transitions(is_outer)) {
             let triggered = TransitionId::enumerate(&chart.transitions)
                 .filter(|(_, it)| it.events.contains(&callee.operation));
@@ -211,10 +271,7 @@ impl<'m> Scotem<'m> {
             ));
         }
         let mut handled = Flow::Sequence(parts);
-        if !is_outer
-            && self.tells_refusal(callee.operation)
-            && chart.is_some_and(|chart| operation.is_event && may_refuse(chart, callee.operation))
-        {
+        if is_refusable && self.tells_refusal(callee.operation) {
             handled = Flow::Choice(vec![handled, Flow::Token(Token::Refused(callee))]);
         }
         Flow::Sequence(vec![sent, handled])

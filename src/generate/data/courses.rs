@@ -33,6 +33,13 @@ pub struct Watch<'m> {
     pub conditions: Vec<Site<'m>>,
 }
 
+/// A variable that is made unknown after each step, or a counter that is held at a ceiling.
+pub struct Forgotten {
+    pub object: ObjectId,
+    pub variable: VariableId,
+    pub above: Option<i128>,
+}
+
 /// One way in which a call can go.
 #[derive(Clone, Debug)]
 pub struct Course<'m> {
@@ -49,8 +56,7 @@ pub struct Caller<'a, 'm> {
     codec: Codec<'a>,
     world: &'a World,
     request: &'a Request<'m>,
-    /// Variables to make unknown after the step.
-    pub forgotten: &'a [(ObjectId, VariableId)],
+    pub forgotten: &'a [Forgotten],
     /// Each course with the state after it.
     pub found: Vec<(Course<'m>, World)>,
     /// Whether no arguments can lead to any other course or state.
@@ -195,7 +201,15 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
             }
             (reply, self.request.watch.as_ref().map(|watch| watch.observe(&mut run, &frame, &mut kept)))
         });
-        self.forgotten.iter().for_each(|&(object, variable)| run.store(object, variable, Datum::default()));
+        for &Forgotten { object, variable, above } in self.forgotten {
+            match (above, &run.world.objects[object.index()].variables[variable.index()]) {
+                (None, _) => run.store(object, variable, Datum::default()),
+                (Some(ceiling), &Value::Int(count)) if count > ceiling => {
+                    run.store(object, variable, Value::Int(ceiling).into())
+                }
+                _ => {}
+            }
+        }
         run.symbols.stored.values().for_each(|shadow| shadow.collect_forms(&mut kept));
         self.is_complete &= !run.symbols.is_partial;
         let mut ranges: Vec<_> = inputs.iter().map(|input| input.range).collect();

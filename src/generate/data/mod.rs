@@ -6,7 +6,7 @@ mod inputs;
 mod pool;
 pub mod solver;
 
-pub use courses::{Caller, Course, Request, Watch};
+pub use courses::{Caller, Course, Forgotten, Request, Watch};
 pub use hints::{Hints, hints};
 pub use pool::Pool;
 

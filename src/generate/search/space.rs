@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::generate::Restrictions;
-use crate::generate::data::{Caller, Course, Hints, Pool, Request, hints, rng};
+use crate::generate::data::{Caller, Course, Forgotten, Hints, Pool, Request, hints, rng};
+use crate::generate::operation::is_of_a_queue;
 use crate::generate::proof::Roles;
 use crate::model::step::{Event, Stepper, Stuck};
-use crate::model::{ObjectId, OperationId, Reply, SetupId, System, VariableId, World};
+use crate::model::{ObjectId, OperationId, Reply, SetupId, System, World};
 
 pub struct Space<'m> {
     pub setup: SetupId,
@@ -19,15 +20,16 @@ pub struct Space<'m> {
     /// What happened while the charts started.
     pub start_trace: Vec<Event<'m>>,
     pub restrictions: &'m Restrictions,
+    /// Whether steps change nothing but queues, so that no preamble is of any use.
+    pub is_stateless: bool,
     pool: Arc<Pool>,
     /// Each object that a test may call, with its public operations that are no events.
     entries: Vec<(ObjectId, Vec<OperationId>)>,
     hints: Hints,
-    /// The same setup with its idle variables forgotten, if it has any. It is small where they would make this
+    /// The same setup without the values that decide nothing, if it has any. It is small where they make this
     /// one endless, and what cannot happen there cannot happen here.
     pub outline: Option<Arc<Self>>,
-    /// In an outline, the variables that are unknown after every step.
-    forgotten: Vec<(ObjectId, VariableId)>,
+    forgotten: Vec<Forgotten>,
     known: Mutex<Known<'m>>,
 }
 
@@ -80,8 +82,11 @@ impl<'m> Space<'m> {
             space.hints =
                 hints(space.stepper, &pool, &space.start.world, |world| space.requests(world, false));
         }
-        let forgotten: Vec<_> =
-            objects().flat_map(|(id, it)| roles.idle(it.class).map(move |variable| (id, variable))).collect();
+        let forgotten: Vec<_> = objects()
+            .flat_map(|(id, it)| {
+                roles.idle(it.class).map(move |(variable, above)| Forgotten { object: id, variable, above })
+            })
+            .collect();
         if !forgotten.is_empty() {
             space.outline =
                 Some(Arc::new(Self { forgotten, ..Self::plain(system, setup, restrictions, pool)? }));
@@ -105,6 +110,11 @@ impl<'m> Space<'m> {
         let entries = entries
             .map(|(id, _)| (id, stepper.class(id).operations.iter().copied().filter(is_plain).collect()));
         let (entries, known, start_trace) = (entries.collect(), Mutex::new(known), started.trace);
+        let is_stateless =
+            stepper.setup.objects.iter().map(|object| &system.classes[object.class]).all(|class| {
+                let mut operations = class.operations.iter().map(|&id| &system.operations[id]);
+                class.chart.is_none() && operations.all(|it| it.effect.is_empty() || is_of_a_queue(it))
+            });
         let (hints, outline, forgotten) = Default::default();
         Ok(Self {
             setup,
@@ -112,6 +122,7 @@ impl<'m> Space<'m> {
             start,
             start_trace,
             restrictions,
+            is_stateless,
             pool,
             entries,
             hints,
