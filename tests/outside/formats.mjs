@@ -47,7 +47,7 @@ function mermaidSources(file) {
 /** A label's letters and digits, as we split it at its brackets and slash. Mermaid keeps entities encoded. */
 function letters(...parts) {
   const decoded = parts.join(' ').replace(/ﬂ°°(\d+)¶ß/g, (_, code) => String.fromCodePoint(code));
-  return decoded.replace(/<br\s*\/?>|ﬂ°\w+¶ß|&\w+;|[^\p{L}\p{N}]/gu, '');
+  return decoded.replace(/<\/?(br|b|i)\s*\/?>|ﬂ°\w+¶ß|&\w+;|[^\p{L}\p{N}]/gu, '');
 }
 
 const comparisons = {

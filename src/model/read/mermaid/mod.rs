@@ -107,6 +107,8 @@ fn is_styling(statement: &str) -> bool {
         "callback",
         "link",
         "links",
+        "properties",
+        "details",
         "scale",
         "hide",
     ];

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{entity, is_styling, shown, statements};
+use super::{entity, is_styling, shown, statements, title};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{
     FragmentKind, Occurrence, Participant, ParticipantId, SequenceDiagram, Signal, SignalKind, Text,
@@ -18,8 +18,7 @@ const BLOCK_WORDS: &[&str] = &[
 ];
 const PARTICIPANTS: &[&str] = &["participant", "actor"];
 const LIFELINE_WORDS: &[&str] = &["participant", "actor", "create", "destroy", "activate", "deactivate"];
-const IGNORED: &[&str] =
-    &["autonumber", "note over", "note left of", "note right of", "properties", "details"];
+const IGNORED: &[&str] = &["autonumber", "note over", "note left of", "note right of"];
 
 pub fn read(body: &Text, reading: &mut Reading) -> SequenceDiagram {
     let mut reader = Reader::default();
@@ -75,7 +74,7 @@ impl Reader {
         let is_keyword = !rest.trim_start().starts_with(['-', '<']);
         if is_keyword && BLOCK_WORDS.contains(&&*word) {
             self.block(line, &word, rest)
-        } else if is_keyword && (is_styling(line) || after_any(line, IGNORED).is_some()) {
+        } else if is_keyword && (title(line).is_some() || after_any(line, IGNORED).is_some()) {
             Ok(())
         } else if let Some(arrow) = Arrow::parse(line) {
             if arrow.is_two_way {
@@ -84,6 +83,8 @@ impl Reader {
                 reading.diagnostics.push(warning.at(&line.span));
             }
             self.arrow(line, &arrow);
+            Ok(())
+        } else if is_styling(line) {
             Ok(())
         } else {
             self.lifeline(line, &word, rest.trim()).ok_or_else(|| {

@@ -56,10 +56,10 @@ fn another_kind_of_diagram_is_skipped_but_a_misspelt_header_is_an_error() {
 fn every_arrow_of_a_sequence_is_a_message() {
     let text = "sequenceDiagram\nautonumber\nbox Us\nactor U as The user\nend\nparticipant db@{ \"type\": \"database\" } as «stub» Store
         U->>+web-xs: get #35;1 # why\nweb-xs-)db: log; db--xU: full\ncreate participant T\nweb-xs->>T: new
-        destroy T\nweb-xs-xT: wrap: stop\ndb/|-U: poke\nweb-xs->>-U: done\nNote over U,db: a->>b: c";
+        destroy T\nweb-xs-xT: wrap: stop\ndb/|-U: poke\nlink db: Home @ http://a-x\nLink Layer->>U: up\nweb-xs->>-U: done\nNote over U,db: a->>b: c";
     let expected = [
         "sequence a",
-        "between actor U as The user, db as Store <<stub>>, web-xs, T",
+        "between actor U as The user, db as Store <<stub>>, web-xs, T, Link Layer",
         "U Call web-xs: get #1",
         "activate web-xs",
         "web-xs Asynchronous db: log",
@@ -68,6 +68,7 @@ fn every_arrow_of_a_sequence_is_a_message() {
         "web-xs Call T: stop",
         "destroy T",
         "U Asynchronous db: poke",
+        "Link Layer Call U: up",
         "web-xs Reply U: done",
     ];
     check("a.mmd", text, &expected);
