@@ -85,6 +85,7 @@ impl Campaign<'_> {
         mode: Mode,
     ) -> Result<Vec<Judgement>> {
         self.progress.stage(&format!("Building {}", battery.name()), None);
+        self.project.is_incremental = false;
         let compile_time = self.compile_time_files();
         let is_switchable = |mutant: &Mutant| !compile_time.contains(mutant.file());
         let switchable: Vec<&Mutant> =
@@ -115,6 +116,7 @@ impl Campaign<'_> {
         });
         let switched: Vec<Option<Judgement>> = switched.collect::<Result<_>>()?;
         drop(pool);
+        self.project.is_incremental = switched.iter().filter(|settled| settled.is_none()).count() > 2;
         let complete = |(mutant, settled): (&&Mutant, Option<Judgement>)| {
             settled.map_or_else(
                 || self.judge_alone(battery, mutant, &baseline, Purpose::Alone, mode, patience),
@@ -131,6 +133,7 @@ impl Campaign<'_> {
         mutants: &[&Mutant],
     ) -> Result<Vec<Judgement>> {
         self.progress.stage(&format!("Building {}", battery.name()), None);
+        self.project.is_incremental = true;
         let started = Instant::now();
         let attempt = self.build(battery, self.index, &[], Purpose::Reference, None)?.0;
         let mut build = self.original(attempt)?;

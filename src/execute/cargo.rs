@@ -127,6 +127,8 @@ impl Cargo {
             .arg("--message-format=json")
             .env("RUSTC_WORKSPACE_WRAPPER", self.tool("rustc-wrapper", WRAPPER)?);
         command.env("MUTARENA_ROLE", role).env("MUTARENA_RUNTIME", runtime);
+        // A backtrace that nobody reads takes longer than most tests.
+        command.env_remove("RUST_BACKTRACE");
         command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_PROFILE_TEST_DEBUG", "0");
         Ok(command)
     }

@@ -98,7 +98,7 @@ impl Battery for Generated<'_> {
         let CrateRoot { package, kind, file, .. } = &self.krate.1;
         let is_optimised = self.is_optimised && purpose == Purpose::Switched;
         let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain)?;
-        project.tune(&mut command, purpose, is_optimised);
+        project.tune(&mut command, is_optimised);
         let member = project
             .workspace
             .members
@@ -121,7 +121,7 @@ impl Battery for Generated<'_> {
             executable: artifact.filenames[0].clone().into(),
             listing: Some(self.listing.clone()),
             folder: member.manifest_path.with_file_name("").into(),
-            environment: std::env::vars_os().collect(),
+            environment: std::env::vars_os().filter(|(name, _)| name != "RUST_BACKTRACE").collect(),
             is_optimised,
         };
         let case = |&end: &usize| {

@@ -111,7 +111,7 @@ impl Judge<'_, '_> {
     fn limits(&self, scale: u64) -> Limits {
         Limits {
             multiple: 4 * scale,
-            extra_ticks: 400_000 * scale * scale,
+            extra_ticks: 250_000 * scale * scale,
             extra_millis: 250 + 250 * scale,
             memory_bytes: self.baseline.peak_memory * (2 + scale) + (256 + 128 * scale) * MEBIBYTE,
         }

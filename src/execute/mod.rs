@@ -8,6 +8,7 @@ mod copy;
 mod doctests;
 mod generated;
 mod guardian;
+mod history;
 mod judge;
 mod notes;
 mod own;

@@ -1,20 +1,23 @@
 //! The battery of a project's own tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
 use super::confine::Confinement;
 use super::doctests;
-use super::judge::{Baseline, Reach};
+use super::history::{History, PATIENT};
+use super::judge::Baseline;
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
+use super::server::Program;
 use super::survey::Survey;
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::protocol::{Limits, Outcome, Recording};
+use crate::protocol::{Outcome, Recording};
 use crate::{Error, Result};
 
 pub struct OwnTests {
@@ -23,18 +26,16 @@ pub struct OwnTests {
     source_bytes: u64,
     /// The share of a mutant's tests that is expected to run, as one in this many.
     thinning: u64,
-    selectors: Vec<Option<Vec<String>>>,
+    selectors: Vec<Option<String>>,
     /// Fixed by the first build.
     pub names: Vec<String>,
     pub caveats: Vec<String>,
 }
 
-/// A test of the original that needs more than this does not end.
-const PATIENT: Limits =
-    Limits { multiple: 0, extra_ticks: u64::MAX, extra_millis: 600_000, memory_bytes: 16 << 30 };
-
 /// Optimising a byte of source takes about as long as it saves on this many ticks.
 const TICKS_PER_BYTE: u64 = 2_000;
+/// What any build costs, in bytes of source.
+const FIXED_BYTES: u64 = 30_000;
 
 impl OwnTests {
     pub fn new(index: &Index, has_doctests: bool, stops_at_first_kill: bool) -> Self {
@@ -61,18 +62,22 @@ impl OwnTests {
             if self.uses_stand_in && purpose != Purpose::Reference { Role::StandIn } else { Role::Plain };
         let cargo_test = |flags: &[String], notes: &str| -> Result<_> {
             let mut command = project.build_command("test", &project.packages, role)?;
-            project.tune(&mut command, purpose, targets.is_some());
-            let notes = Survey::prepare(project, command.args(flags), notes)?;
-            Ok((Transcript::of(&mut command, patience)?, notes))
+            project.tune(&mut command, targets.is_some());
+            Ok((Survey::prepare(project, command.args(flags), notes)?, command))
         };
-        let mut survey = Survey::default();
-        let (transcript, notes) = cargo_test(targets.unwrap_or(&["--tests".to_owned()]), "targets")?;
+        let has_doctests = self.has_doctests && targets.is_none() && project.has_doctests();
+        let doctests = has_doctests.then(|| cargo_test(&["--doc".to_owned()], "doctests")).transpose()?;
+        let tests = cargo_test(targets.unwrap_or(&["--tests".to_owned()]), "targets")?;
+        let run = |(notes, mut command)| Ok::<_, Error>((notes, Transcript::of(&mut command, patience)?));
+        // Cargo lets go of its lock before rustdoc compiles, so the two overlap.
+        let (doctests, tests) = rayon::join(|| doctests.map(run).transpose(), || run(tests));
+        let (notes, transcript): (PathBuf, _) = tests?;
         if !transcript.is_success {
             return Ok((None, transcript));
         }
+        let mut survey = Survey::default();
         survey.add_targets(project, &notes, &transcript)?;
-        if self.has_doctests && targets.is_none() && project.has_doctests() {
-            let (transcript, notes) = cargo_test(&["--doc".to_owned()], "doctests")?;
+        if let Some((notes, transcript)) = doctests? {
             if !transcript.errors.is_empty() || transcript.is_endless {
                 return Ok((None, transcript));
             }
@@ -120,46 +125,37 @@ impl OwnTests {
         Err(Error::new(ErrorKind::Original, error))
     }
 
-    /// Moves the tests that will take most of the time to an optimised build, if that pays.
-    fn optimise(&self, project: &mut Project, build: &mut Build, baseline: &mut Baseline) -> Result<()> {
+    /// Adds an optimised build of the targets that will take most of the time, if that pays.
+    /// Gives each test's case in it, if it has one.
+    fn optimise(&self, project: &Project, build: &mut Build, history: &History) -> Result<Vec<Option<Case>>> {
         let mut loads = vec![0u64; build.programs.len()];
-        for case in baseline.reach.iter().flatten().filter_map(|reach| baseline.cases[reach.tests.start]) {
-            loads[case.program] = loads[case.program].saturating_add(case.task.ticks / self.thinning);
+        for (case, runs) in history.cases.iter().zip(&history.runs) {
+            let load = notes::read(&runs[0])
+                .0
+                .first()
+                .map_or(0, |work| work.ticks.saturating_mul(work.slots.len() as u64));
+            loads[case.program] = loads[case.program].saturating_add(load / self.thinning);
         }
         let total = loads.iter().fold(0u64, |total, load| total.saturating_add(*load));
         let heavy = loads.iter().zip(&self.selectors).filter(|(load, _)| **load > total / 30);
-        let mut targets: Vec<String> = heavy.filter_map(|(_, flags)| flags.clone()).flatten().collect();
-        targets.sort();
-        targets.dedup();
-        if total < (self.source_bytes + 30_000) * TICKS_PER_BYTE || targets.is_empty() {
-            return Ok(());
+        let targets: BTreeSet<String> = heavy.filter_map(|(_, flag)| flag.clone()).collect();
+        let targets: Vec<String> = targets.into_iter().collect();
+        if total < (self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE || targets.is_empty() {
+            return Ok(Vec::new());
         }
         let Some(survey) = self.survey(project, Purpose::Switched, Some(&targets), None)?.0 else {
-            return Ok(());
+            return Ok(Vec::new());
         };
         let offset = build.programs.len();
-        build.programs.extend(
-            survey
-                .programs
-                .iter()
-                .cloned()
-                .map(|program| super::server::Program { is_optimised: true, ..program }),
-        );
-        let moved = self.align(&survey).into_iter().zip(&baseline.cases).enumerate().filter_map(
-            |(test, (now, was))| {
-                let (now, was) = now.zip(*was).filter(|(now, _)| survey.selectors[now.program].is_some())?;
-                Some((test, Case { program: offset + now.program, ..was }))
-            },
-        );
-        let (tests, mut cases): (Vec<usize>, Vec<Case>) = moved.unzip();
-        let recordings = notes::record(&Pool::new(&build.programs, project)?, &mut cases, 0, 0, PATIENT)?;
-        // One that needs more stack than an optimised build is given stays where it was.
-        for ((test, case), _) in
-            tests.into_iter().zip(cases).zip(recordings).filter(|(_, it)| it.outcome == Outcome::Passed)
-        {
-            baseline.cases[test] = Some(case);
-        }
-        Ok(())
+        let moved = self.align(&survey).into_iter().zip(&history.cases).map(|(now, was)| {
+            let now = now.filter(|now| survey.selectors[now.program].is_some())?;
+            Some(Case { program: offset + now.program, ..*was })
+        });
+        let moved = moved.collect();
+        build
+            .programs
+            .extend(survey.programs.into_iter().map(|program| Program { is_optimised: true, ..program }));
+        Ok(moved)
     }
 }
 
@@ -197,41 +193,17 @@ impl Battery for OwnTests {
     }
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
-        let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
+        let mut history = History::new(build.cases.iter().flatten().copied().collect(), slots);
+        history.run(&Pool::new(&build.programs, project)?, |_| true)?;
+        let optimised = self.optimise(project, build, &history)?;
         let pool = Pool::new(&build.programs, project)?;
-        let first = notes::record(&pool, &mut cases, slots, 0, PATIENT)?;
-        pool.restart();
-        let second = notes::record(&pool, &mut cases, slots, 0, PATIENT)?;
+        history.move_to(&pool, optimised)?;
+        history.complete(&pool)?;
         drop(pool);
-        let passes = |recording: &Recording| recording.outcome == Outcome::Passed;
-        let failed: Vec<_> =
-            first.iter().enumerate().filter(|(test, it)| !passes(it) && !passes(&second[*test])).collect();
-        self.stop_for_failures(project, build, &failed)?;
-
-        let mut baseline = Baseline {
-            cases: cases.into_iter().map(Some).collect(),
-            reach: vec![Vec::new(); slots as usize],
-            peak_memory: 0,
-        };
-        for (test, runs) in first.iter().zip(&second).map(<[_; 2]>::from).enumerate() {
-            if !runs.into_iter().all(passes) {
-                self.caveats.push(format!("Flaky, so it decides nothing: {}.", self.names[test]));
-                baseline.cases[test] = None;
-                continue;
-            }
-            for work in runs.into_iter().flat_map(|recording| notes::read(recording).0) {
-                baseline.cases[test]
-                    .iter_mut()
-                    .for_each(|case| case.task.ticks = case.task.ticks.max(work.ticks));
-                for reach in work.slots.into_iter().map(|slot| slot as usize) {
-                    if baseline.reach[reach].last().is_none_or(|last| last.tests.start != test) {
-                        baseline.reach[reach].push(Reach { tests: test..test + 1, first_step: 0 });
-                    }
-                }
-            }
-            runs.into_iter().for_each(|recording| baseline.measure(test, recording));
-        }
-        self.optimise(project, build, &mut baseline)?;
+        self.stop_for_failures(project, build, &history.failures())?;
+        let baseline = history.baseline();
+        let flaky = self.names.iter().zip(&baseline.cases).filter(|(_, case)| case.is_none());
+        self.caveats = flaky.map(|(name, _)| format!("Flaky, so it decides nothing: {name}.")).collect();
         Ok(baseline)
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_metadata::Package;
+use cargo_platform::Cfg;
 
-use super::campaign::Purpose;
 use super::cargo::{Cargo, CargoFlags, Role, Transcript};
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
@@ -27,6 +27,8 @@ pub struct Project {
     pub confinement: Confinement,
     /// As `rustc --version` prints it.
     pub compiler: String,
+    /// Whether builds keep what helps the next, which costs a first build time.
+    pub(super) is_incremental: bool,
     pub(super) host: String,
     pub(super) runtime: Runtime,
     /// Last, so that it is removed when nothing else uses it.
@@ -63,15 +65,18 @@ impl Project {
             }
         };
         cargo.folder = copy.root().to_owned();
-        let version = guardian::output(runtime::compiler(&cargo.folder).arg("-vV"))?.map_err(Error::input)?;
-        let deps = cargo.target.join("debug/deps");
-        let workspace = Workspace::new(cargo.metadata(false)?);
+        let version = || guardian::output(runtime::compiler(&cargo.folder).arg("-vV"))?.map_err(Error::input);
+        let (facts, cfgs) =
+            rayon::join(|| Ok::<_, Error>((cargo.metadata(false)?, version()?)), || cargo.cfgs());
+        let (metadata, version) = facts?;
+        let workspace = Workspace::new(metadata);
         if workspace.root != copy.root() {
             let outside = || Error::input("the crate's workspace lies outside what was copied");
             let root = copy.original_of(&workspace.root).ok_or_else(outside)?;
             copy = WorkingCopy::in_place(&root, &workshop.empty_folder("tree")?)?;
         }
-        let runtime = Runtime::start(&cargo.folder, &version, workshop.empty_folder("runtime")?, &deps);
+        let (folder, deps) = (workshop.empty_folder("runtime")?, cargo.target.join("debug/deps"));
+        let runtime = Runtime::install(&cargo.folder, &version, &folder, &deps)?;
         // Tests may look for the binaries where cargo usually puts them.
         fs_err::os::unix::fs::symlink(&cargo.target, copy.root().join("target"))?;
         let folder = if cargo.flags.workspace { &workspace.root } else { &cargo.folder };
@@ -88,6 +93,7 @@ impl Project {
             compiler: version.lines().next().unwrap_or_default().to_owned(),
             host: version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default().to_owned(),
             crates: Vec::new(),
+            is_incremental: false,
             copy,
             cargo,
             workspace,
@@ -95,7 +101,7 @@ impl Project {
             runtime,
             workshop,
         };
-        project.crates = project.workspace.crates(&project.packages, &project.settings()?);
+        project.crates = project.workspace.crates(&project.packages, &project.settings(cfgs?)?);
         Ok(project)
     }
 
@@ -110,14 +116,12 @@ impl Project {
     }
 
     pub(super) fn build_command(&self, subcommand: &str, packages: &[String], role: Role) -> Result<Command> {
-        self.runtime.wait()?;
         self.cargo.build_command(subcommand, packages, role, &self.runtime.library)
     }
 
     /// Optimising only the workspace's own packages keeps the built dependencies, and their checks stay the user's.
-    pub(super) fn tune(&self, command: &mut Command, purpose: Purpose, is_optimised: bool) {
-        // One mutant differs little from the one before, while a first build has nothing to reuse.
-        command.env("CARGO_INCREMENTAL", if purpose == Purpose::Switched { "0" } else { "1" });
+    pub(super) fn tune(&self, command: &mut Command, is_optimised: bool) {
+        command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
         for member in self.workspace.members.iter().filter(|_| is_optimised) {
             let package = format!("{}@{}", member.name, member.version);
             for profile in ["dev", "test"] {
@@ -134,13 +138,12 @@ impl Project {
         self.workspace.members.iter().filter(|member| self.packages.contains(&member.name))
     }
 
-    fn settings(&self) -> Result<Settings> {
-        let (common, features) = rayon::join(|| self.cargo.cfgs(), || self.cargo.features(&self.packages));
-        let mut settings = Settings { common: common?, features: features?, ..Settings::default() };
+    fn settings(&self, common: Vec<Cfg>) -> Result<Settings> {
+        let features = self.cargo.features(&self.packages)?;
+        let mut settings = Settings { common, features, ..Settings::default() };
         if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {
             // What this builds, the real build needs too.
-            let mut survey =
-                self.cargo.build_command("build", &self.packages, Role::Survey, &self.runtime.library)?;
+            let mut survey = self.build_command("build", &self.packages, Role::Survey)?;
             survey.args(["--tests", "--profile=test", "--keep-going"]).env("CARGO_INCREMENTAL", "0");
             for script in Transcript::of(&mut survey, None)?.scripts {
                 let Some(member) = self.selected().find(|member| member.id == script.package_id) else {

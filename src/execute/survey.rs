@@ -20,8 +20,8 @@ use crate::{Error, Result};
 pub struct Survey {
     pub programs: Vec<Program>,
     pub tests: Vec<(String, Case)>,
-    /// For each program that has our runner, cargo's flags for building it.
-    pub selectors: Vec<Option<Vec<String>>>,
+    /// For each program that has our runner, cargo's flag for building it.
+    pub selectors: Vec<Option<String>>,
 }
 
 /// A test that is a program of its own.
@@ -133,7 +133,7 @@ impl Survey {
         ];
         let flag =
             kind.into_iter().find_map(|(is_kind, flag)| is_kind.then(|| format!("{flag}={}", target.name)));
-        self.selectors.push(Some(vec![flag.unwrap_or("--lib".to_owned())]));
+        self.selectors.push(Some(flag.unwrap_or("--lib".to_owned())));
         self.programs.push(program);
         Ok(())
     }
@@ -151,7 +151,7 @@ impl Survey {
         fs_err::write(&path, listing.0)?;
         self.selectors.push(None);
         self.programs.push(Program {
-            executable: project.runtime.launcher()?.to_owned(),
+            executable: project.runtime.launcher.clone(),
             listing: Some(path),
             ..like.clone()
         });

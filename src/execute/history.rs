@@ -1,0 +1,106 @@
+//! Repeated runs of a project's own tests on the original, which tell the sound from the flaky and the failing.
+
+use super::judge::{Baseline, Reach};
+use super::notes;
+use super::pool::{Case, Pool};
+use crate::Result;
+use crate::protocol::{Limits, Outcome, Recording};
+
+pub struct History {
+    pub cases: Vec<Case>,
+    /// Of each test.
+    pub runs: Vec<Vec<Recording>>,
+    slots: u32,
+}
+
+/// A test of the original that needs more than this does not end.
+pub const PATIENT: Limits =
+    Limits { multiple: 0, extra_ticks: u64::MAX, extra_millis: 600_000, memory_bytes: 16 << 30 };
+
+/// Two runs miss half of the tests that fail at a coin's toss, so quick tests get up to this many more.
+const EXTRA_ROUNDS: usize = 8;
+const EXTRA_RUNS: usize = 600;
+const QUICK_MICROS: u64 = 20_000;
+
+impl History {
+    pub fn new(cases: Vec<Case>, slots: u32) -> Self {
+        Self { runs: vec![Vec::new(); cases.len()], cases, slots }
+    }
+
+    /// Runs once more each test whose runs so far are chosen.
+    pub fn run(&mut self, pool: &Pool, is_chosen: impl Fn(&[Recording]) -> bool) -> Result<()> {
+        let chosen = self.cases.iter().zip(&self.runs).map(|(case, runs)| is_chosen(runs).then_some(*case));
+        for (test, case, recording) in self.record(pool, chosen.collect())? {
+            self.cases[test] = case;
+            self.runs[test].push(recording);
+        }
+        Ok(())
+    }
+
+    /// Takes each new case that passes. One may not, for needing more stack than an optimised build is given.
+    pub fn move_to(&mut self, pool: &Pool, cases: Vec<Option<Case>>) -> Result<()> {
+        for (test, case, recording) in self.record(pool, cases)?.into_iter().filter(|(.., it)| passes(it)) {
+            self.cases[test] = case;
+            self.runs[test].push(recording);
+        }
+        Ok(())
+    }
+
+    /// Gives every test its second run, and the quick ones more.
+    pub fn complete(&mut self, pool: &Pool) -> Result<()> {
+        self.run(pool, |runs| runs.len() < 2)?;
+        let is_quick = |runs: &[Recording]| {
+            runs.iter().any(|run| run.micros < QUICK_MICROS && !run.outcome.is_over_limit())
+        };
+        let affordable = EXTRA_RUNS / self.runs.iter().filter(|runs| is_quick(runs)).count().max(1);
+        (0..EXTRA_ROUNDS).try_for_each(|round| {
+            self.run(pool, |runs| {
+                is_quick(runs) && if runs.iter().any(passes) { round < affordable } else { true }
+            })
+        })
+    }
+
+    /// The tests that never passed.
+    pub fn failures(&self) -> Vec<(usize, &Recording)> {
+        let failing = self.runs.iter().enumerate().filter(|(_, runs)| !runs.iter().any(passes));
+        failing.map(|(test, runs)| (test, &runs[0])).collect()
+    }
+
+    /// Without the tests that failed even once.
+    pub fn baseline(&self) -> Baseline {
+        let cases =
+            self.cases.iter().zip(&self.runs).map(|(case, runs)| runs.iter().all(passes).then_some(*case));
+        let mut baseline =
+            Baseline { cases: cases.collect(), reach: vec![Vec::new(); self.slots as usize], peak_memory: 0 };
+        for (test, runs) in self.runs.iter().enumerate() {
+            runs.iter().for_each(|recording| baseline.measure(test, recording));
+            let Some(case) = &mut baseline.cases[test] else { continue };
+            for work in runs.iter().flat_map(|recording| notes::read(recording).0) {
+                case.task.ticks = case.task.ticks.max(work.ticks);
+                for slot in work.slots {
+                    let reach = &mut baseline.reach[slot as usize];
+                    if reach.last().is_none_or(|last| last.tests.start != test) {
+                        reach.push(Reach { tests: test..test + 1, first_step: 0 });
+                    }
+                }
+            }
+        }
+        baseline
+    }
+
+    fn record(&self, pool: &Pool, cases: Vec<Option<Case>>) -> Result<Vec<(usize, Case, Recording)>> {
+        let (tests, mut cases): (Vec<usize>, Vec<Case>) =
+            cases.into_iter().enumerate().filter_map(|(test, case)| Some((test, case?))).unzip();
+        let recordings = notes::record(pool, &mut cases, self.slots, 0, PATIENT)?;
+        Ok(tests
+            .into_iter()
+            .zip(cases)
+            .zip(recordings)
+            .map(|((test, case), recording)| (test, case, recording))
+            .collect())
+    }
+}
+
+fn passes(recording: &Recording) -> bool {
+    recording.outcome == Outcome::Passed
+}

@@ -1,0 +1,5 @@
+//! The server for tests that are programs of their own.
+
+fn main() {
+    __mutarena::commands::main()
+}
