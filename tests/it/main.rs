@@ -3,11 +3,17 @@
 mod check;
 mod formats;
 mod modelling;
+mod binding;
+mod demo;
+mod harm;
 mod pages;
+mod projects;
 mod random_charts;
 mod readers;
 mod report;
+mod sandbox;
 mod suites;
 mod switches;
 mod synthetic;
 mod techniques;
+mod verdicts;
