@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
     let (loaded, restrictions) = load(&args.paths)?;
     loaded.warnings().for_each(super::print_diagnostic);
     let generator = Generator::new(&loaded.system, &restrictions, &args.bounds);
-    let options = Options { seed: args.seed, through_system: args.through_system, judge: None };
+    let options = Options { seed: args.seed, through_system: args.through_system };
     let mut suites = Vec::new();
     for &selection in &args.suite {
         suites.extend(generate(&generator, selection, &options)?);

@@ -2,6 +2,7 @@
 
 mod check;
 mod generate;
+mod measure;
 mod mutants;
 mod progress;
 mod report;
@@ -38,6 +39,8 @@ enum Command {
     Demo(run::Job),
     /// Run suites against mutants, and report their scores
     Run(run::Args),
+    /// Show how much of each model a subject's own tests cover
+    Measure(measure::Args),
     /// List mutants without running them
     Mutants(mutants::Args),
     /// Compile a run's mutants one by one, and compare verdicts
@@ -67,6 +70,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Simulate(args) => simulate::run(args),
         Command::Demo(job) => run::demo(job),
         Command::Run(args) => run::run(args),
+        Command::Measure(args) => measure::run(args),
         Command::Mutants(args) => mutants::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Report(args) => report::run(args),

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::cargo::{Patience, Role, Transcript};
-use super::judge::{Baseline, Judge};
+use super::judge::{Baseline, HASH_SEED, Judge};
+use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
@@ -17,13 +18,16 @@ use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::mutate::{self, CompileError, Mutant, Placement, Probes};
 use crate::progress::Progress;
-use crate::protocol::{Mode, Task};
+use crate::protocol::{Job, Limits, Mode, Recording, Task};
 use crate::{Error, Result};
 
 /// One kind of tests, and how to build them.
 pub trait Battery {
     /// For progress and messages.
     fn name(&self) -> &'static str;
+
+    /// Past these, a test of the original does not end.
+    fn limits(&self) -> Limits;
 
     /// Whether it needs the messages between units. If not, it needs the loops of test code counted.
     fn traces_messages(&self) -> bool;
@@ -49,6 +53,8 @@ pub enum Purpose {
     Alone,
     /// As `Alone`, and as much like `cargo test` as the tests allow.
     Reference,
+    /// The original, with probes that log its calls.
+    Tracing,
 }
 
 pub enum Attempt {
@@ -116,7 +122,11 @@ impl Campaign<'_> {
         });
         let switched: Vec<Option<Judgement>> = switched.collect::<Result<_>>()?;
         drop(pool);
-        self.project.is_incremental = switched.iter().filter(|settled| settled.is_none()).count() > 2;
+        let alone = switched.iter().filter(|settled| settled.is_none()).count();
+        if alone > 0 {
+            self.progress.stage("Compiling the mutants that no switch can carry", Some(alone));
+        }
+        self.project.is_incremental = alone > 2;
         let complete = |(mutant, settled): (&&Mutant, Option<Judgement>)| {
             settled.map_or_else(
                 || self.judge_alone(battery, mutant, &baseline, Purpose::Alone, mode, patience),
@@ -144,6 +154,19 @@ impl Campaign<'_> {
             self.judge_alone(battery, mutant, &baseline, Purpose::Reference, Mode::Plain, patience)
         };
         mutants.iter().map(judge).collect()
+    }
+
+    /// Runs each test once on the original, and logs its calls. Leaves the copy as the original.
+    pub fn trace(mut self, battery: &mut dyn Battery) -> Result<Vec<Recording>> {
+        self.progress.stage(&format!("Tracing {}", battery.name()), None);
+        let attempt = self.build(battery, self.index, &[], Purpose::Tracing, None)?.0;
+        let build = self.original(attempt)?;
+        let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
+        let job = Job { logs_calls: true, hash_seed: HASH_SEED, ..Job::default() };
+        let recordings =
+            notes::record(&Pool::new(&build.programs, self.project)?, &mut cases, job, battery.limits())?;
+        self.project.copy.overlay(BTreeMap::new())?;
+        Ok(recordings)
     }
 
     fn judge_alone(
@@ -194,7 +217,7 @@ impl Campaign<'_> {
         }
         let edits = battery.edits(index);
         let probes = Probes {
-            units: battery.traces_messages().then_some(self.units),
+            units: (battery.traces_messages() || purpose == Purpose::Tracing).then_some(self.units),
             tests: !battery.traces_messages(),
         };
         let mut instrumented = mutate::instrument(index, mutants, probes, &edits);

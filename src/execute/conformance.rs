@@ -93,7 +93,7 @@ impl Departure {
 }
 
 /// Each node as the first test to observe it did.
-fn works_by_node(run: &[Recording], nodes: usize) -> Vec<Option<Work<'_>>> {
+pub fn works_by_node(run: &[Recording], nodes: usize) -> Vec<Option<Work<'_>>> {
     let mut works = vec![None; nodes];
     for work in run.iter().flat_map(|recording| notes::read(recording).0) {
         let step = work.step;

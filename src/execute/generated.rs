@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
-use super::conformance::{Original, observe};
+use super::conformance::{Original, observe, works_by_node};
 use super::judge::{Baseline, HASH_SEED, Reach};
 use super::notes;
 use super::pool::{Case, Pool};
@@ -13,9 +13,10 @@ use super::script::Script;
 use super::server::Program;
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
+use crate::generate::Test;
 use crate::model::System;
-use crate::protocol::{Limits, Outcome, Task};
-use crate::subject::{Driver, Lookup};
+use crate::protocol::{Digest, Job, Limits, Outcome, Recording, Task};
+use crate::subject::{Binding, Driver, Lookup};
 use crate::{Error, Result};
 
 pub struct Generated<'a> {
@@ -32,19 +33,20 @@ pub struct Generated<'a> {
 }
 
 /// A step of the original that needs more than this does not end.
-const PATIENT: Limits =
-    Limits { multiple: 0, extra_ticks: 1 << 32, extra_millis: 60_000, memory_bytes: 8 << 30 };
+const STEP_LIMITS: Limits =
+    Limits { multiple: 0, extra_ticks: 1 << 30, extra_millis: 20_000, memory_bytes: 4 << 30 };
 
 impl<'a> Generated<'a> {
-    /// `mutants` is how many there are to judge.
+    /// The tests must be distinct and sorted by `compare`. `mutants` is how many there are to judge.
     pub fn new(
-        system: &'a System,
+        binding: &Binding<'a>,
         driver: &'a Driver,
-        script: Script<'a>,
-        lookup: &Lookup,
+        tests: Vec<&'a Test>,
         project: &Project,
         mutants: usize,
     ) -> Result<Self> {
+        let Binding { system, lookup, .. } = binding;
+        let script = Script::new(system, driver, tests);
         let (source, listing) = (project.scratch().join("driver.rs"), project.scratch().join("script"));
         fs_err::write(&source, &driver.source)?;
         fs_err::write(&listing, script.encode(&vec![false; driver.observations.len()]))?;
@@ -66,6 +68,22 @@ impl<'a> Generated<'a> {
         })
     }
 
+    /// From a trace of the tests: for each of their steps, a digest of its calls and its count of ticks.
+    pub fn paths(&self, recordings: &[Recording]) -> Vec<Vec<u64>> {
+        let digest = |work: Option<notes::Work>| {
+            let (work, mut digest) = (work.unwrap_or_default(), Digest::new());
+            work.log.iter().map(|&entry| entry.into()).chain([work.ticks]).for_each(|word| digest.add(word));
+            digest.0
+        };
+        let by_node: Vec<u64> =
+            works_by_node(recordings, self.script.nodes.len()).into_iter().map(digest).collect();
+        let of_test = |test| {
+            let nodes: Vec<usize> = self.script.path(test).collect();
+            nodes[1..nodes.len() - 1].iter().rev().map(|&node| by_node[node]).collect()
+        };
+        (0..self.script.tests.len()).map(of_test).collect()
+    }
+
     fn reach(&self, original: &Original, slots: u32) -> Vec<Vec<Reach>> {
         let mut reach: Vec<Vec<Reach>> = vec![Vec::new(); slots as usize];
         for (node, reached) in self.script.nodes.iter().zip(&original.slots) {
@@ -84,6 +102,10 @@ impl<'a> Generated<'a> {
 impl Battery for Generated<'_> {
     fn name(&self) -> &'static str {
         "generated tests"
+    }
+
+    fn limits(&self) -> Limits {
+        STEP_LIMITS
     }
 
     fn traces_messages(&self) -> bool {
@@ -163,7 +185,8 @@ impl Battery for Generated<'_> {
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
         let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
         let pool = Pool::new(&build.programs, project)?;
-        let first = notes::record(&pool, &mut cases, slots, HASH_SEED, PATIENT)?;
+        let job = |hash_seed| Job { slots, hash_seed, ..Job::default() };
+        let first = notes::record(&pool, &mut cases, job(HASH_SEED), STEP_LIMITS)?;
         if build.programs[0].is_optimised
             && first.iter().any(|recording| recording.outcome == Outcome::Segfaulted)
         {
@@ -177,7 +200,7 @@ impl Battery for Generated<'_> {
             return self.baseline(project, build, slots);
         }
         pool.restart();
-        let second = notes::record(&pool, &mut cases, slots, !HASH_SEED, PATIENT)?;
+        let second = notes::record(&pool, &mut cases, job(!HASH_SEED), STEP_LIMITS)?;
         let original = observe(self.system, self.driver, &mut self.script, [&first, &second])?;
         fs_err::write(&self.listing, self.script.encode(&original.muted))?;
 

@@ -4,7 +4,7 @@ use super::judge::{Baseline, Reach};
 use super::notes;
 use super::pool::{Case, Pool};
 use crate::Result;
-use crate::protocol::{Limits, Outcome, Recording};
+use crate::protocol::{Job, Outcome, Recording};
 
 pub struct History {
     pub cases: Vec<Case>,
@@ -12,10 +12,6 @@ pub struct History {
     pub runs: Vec<Vec<Recording>>,
     slots: u32,
 }
-
-/// A test of the original that needs more than this does not end.
-pub const PATIENT: Limits =
-    Limits { multiple: 0, extra_ticks: u64::MAX, extra_millis: 600_000, memory_bytes: 16 << 30 };
 
 /// Two runs miss half of the tests that fail at a coin's toss, so quick tests get up to this many more.
 const EXTRA_ROUNDS: usize = 8;
@@ -91,7 +87,8 @@ impl History {
     fn record(&self, pool: &Pool, cases: Vec<Option<Case>>) -> Result<Vec<(usize, Case, Recording)>> {
         let (tests, mut cases): (Vec<usize>, Vec<Case>) =
             cases.into_iter().enumerate().filter_map(|(test, case)| Some((test, case?))).unzip();
-        let recordings = notes::record(pool, &mut cases, self.slots, 0, PATIENT)?;
+        let recordings =
+            notes::record(pool, &mut cases, Job { slots: self.slots, ..Job::default() }, notes::PATIENT)?;
         Ok(tests
             .into_iter()
             .zip(cases)

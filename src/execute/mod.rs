@@ -24,6 +24,7 @@ pub use campaign::{Battery, Campaign, Judgement, row};
 pub use cargo::CargoFlags;
 pub use copy::RESULTS_MARK;
 pub use generated::Generated;
+pub use notes::Trace;
 pub use own::OwnTests;
 pub use project::{Opening, Project};
-pub use script::{Script, compare};
+pub use script::compare;

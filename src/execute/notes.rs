@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::pool::{Case, Pool};
 use crate::Result;
-use crate::protocol::{Job, Limits, Mode, Note, Outcome, Reader, Recording};
+use crate::protocol::{Job, Limits, MAX_LOG, Mode, Note, Outcome, Reader, Recording};
 
 /// Of one step of a generated test, or of the whole of a crate's own test.
 #[derive(Clone, Default)]
@@ -12,20 +12,35 @@ pub struct Work<'a> {
     pub ticks: u64,
     pub calls: u64,
     pub slots: Vec<u32>,
+    pub log: Vec<u32>,
     pub step: usize,
     pub public: &'a [u8],
     pub private: &'a [u8],
 }
 
+/// The functions that a crate's own test entered, by their ids, with `None` for each exit.
+pub struct Trace {
+    pub events: Vec<Option<u32>>,
+    /// Why it may be incomplete.
+    pub flaw: Option<String>,
+}
+
+/// A test of the original that needs more than this does not end.
+pub const PATIENT: Limits =
+    Limits { multiple: 0, extra_ticks: u64::MAX, extra_millis: 600_000, memory_bytes: 16 << 30 };
+
+impl Trace {
+    pub fn of_test(recording: &Recording) -> Self {
+        let log = read(recording).0.pop().unwrap_or_default().log;
+        let flaw = (log.len() == MAX_LOG).then(|| format!("makes more than {} calls", MAX_LOG / 2));
+        let flaw = flaw.or_else(|| (recording.outcome != Outcome::Passed).then(|| failure(recording)));
+        Self { events: log.into_iter().map(|entry| (entry != 0).then_some(entry)).collect(), flaw }
+    }
+}
+
 /// Runs the cases on the original, in parallel, and marks those that prove impure.
-pub fn record(
-    pool: &Pool,
-    cases: &mut [Case],
-    slots: u32,
-    hash_seed: u64,
-    limits: Limits,
-) -> Result<Vec<Recording>> {
-    let job = Job { mode: Mode::Record, slots, hash_seed, limits, ..Job::default() };
+pub fn record(pool: &Pool, cases: &mut [Case], job: Job, limits: Limits) -> Result<Vec<Recording>> {
+    let job = Job { mode: Mode::Record, limits, ..job };
     let chunk = cases.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 4096);
     let chunks = cases.par_chunks_mut(chunk).with_max_len(1).map(|cases| pool.run(&job, cases));
     Ok(chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
@@ -40,7 +55,8 @@ pub fn read(recording: &Recording) -> (Vec<Work<'_>>, Option<String>) {
         if note == Note::Work as u8 {
             let (ticks, calls) = (notes.number(), notes.number());
             let slots = std::iter::from_fn(|| (notes.number() as u32).checked_sub(1)).collect();
-            works.push(Work { ticks, calls, slots, ..Work::default() });
+            let log = (0..notes.number()).map(|_| notes.number() as u32).collect();
+            works.push(Work { ticks, calls, slots, log, ..Work::default() });
         } else if note == Note::Observed as u8 {
             let work = works.last_mut().expect("observations follow the work of their step");
             (work.step, work.public, work.private) = (notes.number() as usize, notes.bytes(), notes.bytes());

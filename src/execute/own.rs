@@ -7,7 +7,7 @@ use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
 use super::confine::Confinement;
 use super::doctests;
-use super::history::{History, PATIENT};
+use super::history::History;
 use super::judge::Baseline;
 use super::notes;
 use super::pool::{Case, Pool};
@@ -17,7 +17,7 @@ use super::survey::Survey;
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::protocol::{Outcome, Recording};
+use crate::protocol::{Job, Limits, Outcome, Recording};
 use crate::{Error, Result};
 
 pub struct OwnTests {
@@ -113,7 +113,8 @@ impl OwnTests {
         // Only the original runs unconfined, as the user's own `cargo test` would run it.
         project.confinement = Confinement::none();
         let pool = Pool::new(&build.programs, project)?;
-        if notes::record(&pool, build.cases[first].clone().as_mut_slice(), 0, 0, PATIENT)?[0].outcome
+        if notes::record(&pool, build.cases[first].clone().as_mut_slice(), Job::default(), notes::PATIENT)?[0]
+            .outcome
             == Outcome::Passed
         {
             error = error.note(format!(
@@ -162,6 +163,10 @@ impl OwnTests {
 impl Battery for OwnTests {
     fn name(&self) -> &'static str {
         "the project's own tests"
+    }
+
+    fn limits(&self) -> Limits {
+        notes::PATIENT
     }
 
     fn traces_messages(&self) -> bool {

@@ -11,6 +11,7 @@ mod shard;
 mod specimen;
 mod store;
 mod suites;
+mod tracing;
 mod trial;
 mod verify;
 
@@ -21,4 +22,5 @@ pub use plan::Plan;
 pub use run::{demo, list_mutants, run};
 pub use shard::*;
 pub use store::*;
+pub use tracing::measure;
 pub use verify::*;

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::execute::{Opening, Project};
 use crate::mutate::{self, Mutant, Operators, Selection};
 use crate::progress::Progress;
-use crate::subject::{Lookup, Subject, Text};
+use crate::subject::{Binding, Lookup, Subject, Text};
 use crate::{Error, Result};
 
 pub struct Specimen<'a> {
@@ -43,6 +43,15 @@ impl<'a> Specimen<'a> {
     /// `None` if the subject has no models.
     pub fn lookup(&self) -> Option<Lookup<'_>> {
         Some(Lookup { index: &self.index, krate: self.modelled?, helpers: self.helpers.as_ref() })
+    }
+
+    /// `None` if the subject has no models.
+    pub fn binding(&self) -> Option<Binding<'_>> {
+        Some(Binding {
+            subject: self.subject,
+            system: &self.subject.model.as_ref()?.system,
+            lookup: self.lookup()?,
+        })
     }
 
     pub fn units(&self) -> Units {

@@ -23,7 +23,13 @@ pub struct Suites {
 }
 
 impl Suites {
-    pub fn generate(subject: &Subject, options: &Options) -> Result<Self> {
+    /// `trace` gives each step's path through the code, for the random tests that are to be reduced, if any.
+    /// It runs while the other suites are generated.
+    pub fn generate(
+        subject: &Subject,
+        options: &Options,
+        trace: impl FnOnce(&[&Test]) -> Result<Vec<Vec<u64>>> + Send,
+    ) -> Result<Self> {
         // Each with whether it was named outright, and so may not be skipped.
         let mut wanted: Vec<(Criterion, bool)> = Vec::new();
         for name in &options.suites {
@@ -62,7 +68,26 @@ impl Suites {
                 &generate::Options { seed: seed_of(options.seed, repeat), ..Default::default() },
             )
         };
-        let results: Vec<_> = orders.par_iter().with_max_len(1).map(generate).collect();
+        let is_reduced = |order: &(Criterion, bool, u32)| {
+            order.0 == Criterion::ReducedRandom && generator.applies(order.0)
+        };
+        let reduce = || -> Result<Vec<Suite>> {
+            let seeds =
+                orders.iter().filter(|order| is_reduced(order)).map(|order| seed_of(options.seed, order.2));
+            let pools = seeds.map(|seed| generator.tests_to_reduce(seed)).collect::<Result<Vec<_>, _>>()?;
+            let mut paths = trace(&pools.iter().flatten().collect::<Vec<_>>())?.into_iter();
+            Ok(pools.into_iter().map(|tests| generate::reduce(tests, &mut paths)).collect())
+        };
+        let others = || {
+            orders
+                .par_iter()
+                .with_max_len(1)
+                .map(|order| (!is_reduced(order)).then(|| generate(order)))
+                .collect()
+        };
+        let (reduced, others): (_, Vec<_>) = rayon::join(reduce, others);
+        let mut reduced = reduced?.into_iter().map(Ok);
+        let results = others.into_iter().filter_map(|other| other.or_else(|| reduced.next()));
         let mut criteria = Vec::new();
         for ((criterion, is_named, repeat), result) in orders.into_iter().zip(results) {
             match result {

@@ -3,15 +3,16 @@
 use super::Options;
 use super::specimen::{Specimen, open_project};
 use super::suites::{Suites, test_record};
+use super::tracing;
 use crate::Result;
 use crate::analyze::{Cell, KillMatrix, Member, Row, SubjectResults, SuiteRecord, TestIndex, TestRecord};
 use crate::diagnostic::Diagnostic;
-use crate::execute::{self, Battery, Campaign, Generated, Judgement, OwnTests, Project, Script};
+use crate::execute::{self, Battery, Campaign, Generated, Judgement, OwnTests, Project};
 use crate::generate::Criterion;
 use crate::mutate::Mutant;
 use crate::progress::Progress;
 use crate::protocol::Mode;
-use crate::subject::{Binding, CallShape, Driver, Subject};
+use crate::subject::Subject;
 
 pub struct Trial<'a> {
     pub specimen: Specimen<'a>,
@@ -32,9 +33,12 @@ impl<'a> Trial<'a> {
     pub fn prepare(subject: &'a Subject, options: &'a Options, progress: &'a dyn Progress) -> Result<Self> {
         progress.stage(&format!("Preparing {}", subject.name), None);
         subject.model.iter().flat_map(|model| model.warnings()).for_each(|warning| progress.warn(warning));
-        let (project, suites) =
-            rayon::join(|| open_project(subject, &options.mutants), || Suites::generate(subject, options));
-        let (suites, project) = (suites?, project?);
+        let mut opened = None;
+        let suites = Suites::generate(subject, options, |tests| {
+            let project = opened.insert(open_project(subject, &options.mutants)?);
+            if tests.is_empty() { Ok(Vec::new()) } else { tracing::paths(subject, project, tests) }
+        })?;
+        let project = opened.map_or_else(|| open_project(subject, &options.mutants), Ok)?;
         if !project.confinement.is_enforced() {
             progress.warn(&Diagnostic::warning(
                 "this kernel has no Landlock, so tests can write wherever you can",
@@ -79,17 +83,10 @@ impl<'a> Trial<'a> {
 
         let tests = suites.distinct_tests();
         results.suites = suites.records(&tests);
-        if let Some((model, lookup)) =
-            subject.model.as_ref().zip(specimen.lookup()).filter(|_| !tests.is_empty())
-        {
-            let (system, binding) = (&model.system, Binding { subject, system: &model.system, lookup });
-            let shapes = tests
-                .iter()
-                .flat_map(|test| test.steps.iter().map(|step| CallShape::of(test.setup, &step.call)));
-            let driver = Driver::new(&binding, tests.iter().map(|test| test.setup), shapes)?;
-            let script = Script::new(system, &driver, tests.clone());
+        if let Some(binding) = specimen.binding().filter(|_| !tests.is_empty()) {
+            let (system, driver) = (binding.system, binding.driver(&tests)?);
             let mut battery =
-                Generated::new(system, &driver, script, &binding.lookup, campaign.project, mutants.len())?;
+                Generated::new(&binding, &driver, tests.clone(), campaign.project, mutants.len())?;
             judge.with(&mut campaign, &mut battery)?;
             results.tests = tests
                 .iter()

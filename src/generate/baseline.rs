@@ -10,15 +10,9 @@ use rustc_hash::FxHashSet;
 use super::data::{Rng, rng};
 use super::fill::Filler;
 use super::search::{Edge, Place, Space};
-use super::{Bounds, GenerateError, Generator, Options, Test};
+use super::{Bounds, Criterion, GenerateError, Generator, Suite, Test};
 use crate::model::SetupId;
 use crate::model::step::{Event, Stepper};
-
-/// Runs tests on the original program.
-pub trait Judge: Sync {
-    /// For each step of each test, a number that stands for the path which the step took through the code.
-    fn paths(&self, tests: &[Test]) -> crate::Result<Vec<Vec<u64>>>;
-}
 
 /// The length of a walk, unless `--max-length` is given.
 const WALK_LENGTH: usize = 40;
@@ -44,25 +38,31 @@ pub(super) fn walks(space: &Space, mut steps: usize, bounds: &Bounds, seed: u64)
     filler.tests
 }
 
-/// The walks that add a path, each up to its last step that does.
-pub(super) fn reduced(generator: &Generator, options: &Options) -> Result<Vec<Test>, GenerateError> {
-    let steps = generator.bounds.random_steps as usize * POOL_FACTOR;
-    let mut tests = generator.random_walks(SetupId::SYSTEM, steps, options.seed)?;
-    let paths = match options.judge {
-        Some(judge) => {
-            judge.paths(&tests).map_err(|error| GenerateError::Judge(error.kind, error.diagnostics))?
-        }
-        None => {
-            tests.iter().map(|test| model_paths(Stepper::new(generator.system, test.setup), test)).collect()
-        }
-    };
+impl Generator<'_> {
+    /// The random tests from which `baseline:reduced-random` is chosen.
+    pub fn tests_to_reduce(&self, seed: u64) -> Result<Vec<Test>, GenerateError> {
+        self.random_walks(SetupId::SYSTEM, self.bounds.random_steps as usize * POOL_FACTOR, seed)
+    }
+}
+
+/// The tests that add a path, each up to its last step that does. `paths` gives, for each test in turn, a number
+/// for each step that stands for its path through the code.
+pub fn reduce(mut tests: Vec<Test>, paths: impl IntoIterator<Item = Vec<u64>>) -> Suite {
     let mut seen = FxHashSet::default();
     for (test, paths) in tests.iter_mut().zip(paths) {
         test.steps.iter_mut().zip(paths).for_each(|(step, path)| step.is_preamble = !seen.insert(path));
         test.steps.truncate(test.steps.iter().rposition(|step| !step.is_preamble).map_or(0, |last| last + 1));
     }
     tests.retain(|test| !test.steps.is_empty());
-    Ok(tests)
+    Suite { name: Criterion::ReducedRandom.to_string(), tests, ..Suite::default() }
+}
+
+/// With no code to run, a step's path is the one that it takes through the model.
+pub(super) fn reduced_by_model(generator: &Generator, seed: u64) -> Result<Vec<Test>, GenerateError> {
+    let tests = generator.tests_to_reduce(seed)?;
+    let paths: Vec<_> =
+        tests.iter().map(|test| model_paths(Stepper::new(generator.system, test.setup), test)).collect();
+    Ok(reduce(tests, paths).tests)
 }
 
 /// Each call that is not refused is as likely as another, and then each of its courses.

@@ -39,8 +39,6 @@ pub enum GenerateError {
     NotApplicable(Diagnostic),
     /// The model contradicts itself, or its objects cannot start.
     Model(Vec<Diagnostic>),
-    /// The judge could not run the tests.
-    Judge(crate::error::ErrorKind, Vec<Diagnostic>),
 }
 
 /// A number of goals, which may be too large to find exactly.
@@ -96,7 +94,6 @@ impl From<GenerateError> for crate::Error {
                 diagnostic.into()
             }
             GenerateError::Model(diagnostics) => diagnostics.into(),
-            GenerateError::Judge(kind, diagnostics) => Self { kind, diagnostics },
         }
     }
 }

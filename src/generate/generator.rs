@@ -6,7 +6,7 @@ use super::data::{Pool, Rng, rng};
 use super::fill::Filler;
 use super::proof::{Life, Roles};
 use super::search::{Campaign, Space};
-use super::{Bounds, Criterion, GenerateError, Judge, Restrictions, Step, Suite, Test};
+use super::{Bounds, Criterion, GenerateError, Restrictions, Step, Suite, Test};
 use super::{baseline, collaboration, operation, statechart, usecase};
 use crate::diagnostic::Diagnostic;
 use crate::model::step::Stepper;
@@ -27,12 +27,10 @@ pub struct Generator<'m> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
+pub struct Options {
     pub seed: u64,
     /// Whether to test each chart and class through the whole system's operations, and never alone.
     pub through_system: bool,
-    /// For `baseline:reduced-random`, which without one follows paths through the model.
-    pub judge: Option<&'a dyn Judge>,
 }
 
 /// Goals on one setup, and for a criterion that samples them, how a seed picks the ones that count.
@@ -87,7 +85,7 @@ impl<'m> Generator<'m> {
             Criterion::Random => {
                 self.random_walks(SetupId::SYSTEM, self.bounds.random_steps as usize, options.seed)?
             }
-            Criterion::ReducedRandom => baseline::reduced(self, options)?,
+            Criterion::ReducedRandom => baseline::reduced_by_model(self, options.seed)?,
             _ => self.tour(criterion, options, &mut suite)?,
         };
         Ok(suite)

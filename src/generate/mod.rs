@@ -19,7 +19,7 @@ pub(crate) mod syntax;
 mod trie;
 mod usecase;
 
-pub use baseline::Judge;
+pub use baseline::reduce;
 pub use bounds::*;
 pub use criterion::*;
 pub use drawing::{Drawing, Figure};

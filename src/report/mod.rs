@@ -27,6 +27,7 @@ pub use mutant::describe_mutant;
 use crate::Result;
 use crate::analyze::{Study, Tally};
 use crate::experiment::Run;
+use crate::generate::Coverage;
 
 type Fill<'a> = &'a (dyn Fn(&mut dyn Write) -> io::Result<()> + Sync);
 
@@ -87,4 +88,15 @@ fn write_charts(dir: &Path, parts: &[Part]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What a crate's own tests cover of its models, for the terminal.
+pub fn coverage_table(coverage: &[Coverage]) -> String {
+    let mut table = table::Table::new(2, ["model", "of", "covered", "total"]);
+    for Coverage { name, of, total, at_least, at_most } in coverage {
+        let covered =
+            if at_least == at_most { at_least.to_string() } else { format!("{at_least} to {at_most}") };
+        table.add(name, [of.clone(), covered, total.to_string()]);
+    }
+    table.aligned()
 }

@@ -5,6 +5,9 @@ use std::io::{self, Read, Write};
 /// The most switched mutants in one build.
 pub const MAX_SLOTS: usize = 1 << 20;
 
+/// The most entries in one log of calls.
+pub const MAX_LOG: usize = 1 << 21;
+
 /// Starts the greeting of a test program that has our runner, and so tells it from others.
 pub const RUNNER_MARK: &[u8] = b"mutarena test runner\0";
 
@@ -17,6 +20,8 @@ pub struct Job {
     pub slots: u32,
     /// Whether its tests may use the system. Such tests never share a process.
     pub is_impure: bool,
+    /// Whether a recording lists the functions entered and left.
+    pub logs_calls: bool,
     pub mode: Mode,
     pub stack_bytes: u64,
     /// Decides the order of hash maps in generated tests.
@@ -92,7 +97,8 @@ pub struct Recording {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Note {
-    /// Then ticks, calls, and the slots first reached (each plus one, ending in 0), of a step or a whole test.
+    /// Of a step or a whole test: its ticks, its calls, the slots that it reached (each plus one, ending in 0),
+    /// and the length and entries of its log, where a function's id is its entry and 0 an exit.
     Work,
     /// Then a step's number, and its public and private observations as bytes.
     Observed,
@@ -130,7 +136,7 @@ impl Job {
     pub fn write(&self, out: &mut Writer) {
         let Limits { multiple, extra_ticks, extra_millis, memory_bytes } = self.limits;
         out.numbers(&[self.active.into(), self.slots.into(), self.is_impure.into(), self.mode as u64]);
-        out.numbers(&[self.stack_bytes, self.hash_seed]);
+        out.numbers(&[self.stack_bytes, self.hash_seed, self.logs_calls.into()]);
         out.numbers(&[multiple, extra_ticks, extra_millis, memory_bytes]);
         for task in &self.tasks {
             let Task { test, first_step, ticks, millis } = *task;
@@ -141,7 +147,7 @@ impl Job {
     pub fn read(from: &mut Reader) -> Self {
         let (active, slots, is_impure) = (from.number() as u32, from.number() as u32, from.number() != 0);
         let mode = [Mode::Record, Mode::Matrix, Mode::FirstKill, Mode::Plain][from.number() as usize];
-        let (stack_bytes, hash_seed) = (from.number(), from.number());
+        let (stack_bytes, hash_seed, logs_calls) = (from.number(), from.number(), from.number() != 0);
         let limits = Limits {
             multiple: from.number(),
             extra_ticks: from.number(),
@@ -157,7 +163,7 @@ impl Job {
                 millis: from.number() as u32,
             });
         }
-        Self { active, slots, is_impure, mode, stack_bytes, hash_seed, limits, tasks }
+        Self { active, slots, is_impure, logs_calls, mode, stack_bytes, hash_seed, limits, tasks }
     }
 }
 

@@ -124,7 +124,7 @@ fn take_over() -> File {
 fn run_job(tests: &mut dyn Tests, job: &Job) -> u64 {
     let mut peak_memory = 0;
     journal().reset();
-    (board().active, board().slot_limit) = (job.active, job.slots);
+    (board().active, board().slot_limit, board().is_logging) = (job.active, job.slots, job.logs_calls);
     while !is_done(job) {
         let first = journal().task;
         (journal().has_retired, journal().is_prying, board().is_exhausted) = (false, false, false);

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::protocol::{Digest, MAX_SLOTS, Note, Writer};
+use crate::protocol::{Digest, MAX_LOG, MAX_SLOTS, Note, Writer};
 use crate::sys;
 
 /// Lies over a file that a server shares with all its descendants, so a test's threads and child processes
@@ -21,10 +21,13 @@ pub(crate) struct Board {
     pub unit: u32,
     pub is_tracing: bool,
     pub messages: Digest,
+    pub is_logging: bool,
+    pub logged: usize,
     /// The slots below this may be marked in `reached`.
     pub slot_limit: u32,
     /// At the first slot of each site that has run, its number of slots.
     reached: [u16; MAX_SLOTS],
+    pub log: [u32; MAX_LOG],
 }
 
 // SAFETY: all zeros is a value of every field.
@@ -104,13 +107,16 @@ pub(crate) fn note_work(fuel: u64, notes: &mut Writer) {
             notes.number(first as u64 + arm);
         }
     }
-    notes.number(0);
+    notes.numbers(&[0, board.logged as u64]);
+    for &entry in &board.log[..board.logged] {
+        notes.number(entry.into());
+    }
     forget_work();
 }
 
 pub(crate) fn forget_work() {
     let board = board();
-    board.calls = 0;
+    (board.calls, board.logged) = (0, 0);
     board.reached[..board.slot_limit as usize].fill(0);
 }
 

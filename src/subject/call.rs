@@ -5,7 +5,7 @@ use quote::ToTokens;
 use super::binding::{Binding, Bound};
 use super::config::ClassConfig;
 use super::snippet::{Snippet, identifier};
-use crate::code::{Function, Receiver};
+use crate::code::{Function, FunctionId, Receiver};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Call, ObjectId, Operation, OperationId, SetupId, Value};
 
@@ -129,6 +129,25 @@ impl Binding<'_> {
         Ok(method)
     }
 
+    /// The crate's function that an operation is, if its binding does no more than call one method of its class.
+    pub fn function(&self, operation: &Operation) -> Option<FunctionId> {
+        let method = match self.config(operation.class).calls.get(operation.name.as_str()) {
+            None => self.method(operation).ok()?,
+            Some(custom) => {
+                let call: syn::ExprMethodCall = syn::parse_str(custom.get_ref()).ok()?;
+                let declared =
+                    self.declared(operation.class).ok().filter(|_| spelling(&call.receiver) == "self")?;
+                declared.method(&call.method.to_string())?
+            }
+        };
+        self.lookup
+            .index
+            .functions
+            .iter()
+            .position(|function| std::ptr::eq(function, method))
+            .map(FunctionId::new)
+    }
+
     fn conventional_call(&self, shape: &CallShape, receiver: &str) -> Bound<(Snippet, Consumption)> {
         let operation = &self.system.operations[shape.operation];
         let (declared, method) = (self.declared(operation.class)?, self.method(operation)?);
@@ -190,8 +209,8 @@ fn pass(value: &str, parameter: &syn::Type) -> String {
     }
 }
 
-fn spelling(ty: &syn::Type) -> String {
-    ty.to_token_stream().to_string().replace(' ', "")
+fn spelling(code: &impl ToTokens) -> String {
+    code.to_token_stream().to_string().replace(' ', "")
 }
 
 pub fn toml_key(name: &str) -> String {

@@ -10,6 +10,7 @@ use super::observer::{Observed, Observer, keep};
 use super::snippet::{Role, Snippet, identifier, words};
 use super::wire::variant_code;
 use crate::diagnostic::Diagnostic;
+use crate::generate::Test;
 use crate::model::{ObjectId, SetupId, Type};
 use crate::source::Span;
 
@@ -34,6 +35,15 @@ use self::__runtime::convert::{AsPlain as _, AsWrapper as _, AsNested as _, AsOp
 use self::__runtime::convert::{FromNumber as __FromNumber, Number as __Number, Seen as __Seen};
 use self::__runtime::protocol::{Digest as __Digest, Tag as __Tag};
 ";
+
+impl Binding<'_> {
+    /// For all that these tests call.
+    pub fn driver(&self, tests: &[&Test]) -> Result<Driver, Vec<Diagnostic>> {
+        let shapes =
+            tests.iter().flat_map(|test| test.steps.iter().map(|step| CallShape::of(test.setup, &step.call)));
+        Driver::new(self, tests.iter().map(|test| test.setup), shapes)
+    }
+}
 
 impl Driver {
     /// Binds these setups and calls, and reports every mistake that shows without compiling.

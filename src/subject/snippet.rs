@@ -40,7 +40,7 @@ impl Snippet {
 
     /// Statements, the last of which may be an expression.
     pub fn statements(text: &str, origin: Span) -> Result<Self, Diagnostic> {
-        let parsed = syn::Block::parse_within.parse_str(text).map(drop);
+        let parsed = syn::Block::parse_within.parse_str(&format!("{text}\n;")).map(drop);
         Self::checked(text, origin, parsed, "Rust code")
     }
 

@@ -104,11 +104,11 @@ fn a_mistake_is_reported_where_the_user_made_it() {
 fn code_that_departs_from_its_model_stops_the_run_until_the_departure_is_listed() {
     let sandbox = door_with_one_fault();
     sandbox.replace("src/lib.rs", "self.state = State::Locked;", "self.state = State::Closed;");
-    let steps = ["1. unlock(", "2. open", "3. slam", "the model expects Locked and the code gives Closed"];
+    let steps = [". unlock(4)", ". open()", ". slam()", "the model expects Locked and the code gives Closed"];
     sandbox.mutarena(&format!("run {SEEDED}")).expect(3, &steps);
     let departure = "[[departures]]\nclass = \"Door\"\nfrom = \"Open\"\nevent = \"slam\"\nreason = \"It does not latch.\"\n";
     sandbox.write("mutarena.toml", &format!("{}{departure}", sandbox.read("mutarena.toml")));
-    sandbox.mutarena(&format!("run {SEEDED}")).expect(0, &["It does not latch."]);
+    sandbox.mutarena(&format!("run {SEEDED}")).expect(0, &["No test takes `slam` from `Open`"]);
 }
 
 #[test]

@@ -39,3 +39,16 @@ fn a_low_score_fails_the_threshold() {
     sandbox.mutarena("run --operators arithmetic --min-score 100").expect(1, &["below 100%"]);
     sandbox.mutarena("run --operators arithmetic --min-score 1").expect(0, &[]);
 }
+
+#[test]
+fn a_crates_own_tests_are_measured_against_its_model() {
+    let sandbox = Sandbox::of_fixture("door");
+    sandbox.write(
+        "tests/door.rs",
+        "#[test] fn opens() { let mut door = sample::Door::new(); door.unlock(4).unwrap(); door.open() }",
+    );
+    let printed = sandbox.mutarena("measure --no-doctests").expect(0, &[]).stdout;
+    let rows: Vec<String> =
+        printed.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(rows[1..], ["Door operations 2 3", "Door transitions 0 to 2 3"]);
+}

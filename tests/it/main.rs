@@ -5,6 +5,7 @@ mod formats;
 mod modelling;
 mod binding;
 mod demo;
+mod formats;
 mod harm;
 mod pages;
 mod projects;

@@ -112,7 +112,8 @@ fn source_is_found_and_changed_wherever_and_however_it_is_saved() {
         ("build.rs", "fn main() { println!(\"cargo:rustc-cfg=scripted\"); }"),
         ("../beside/Cargo.toml", "[package]\nname = \"beside\"\nversion = \"0.1.0\"\n"),
         ("../beside/src/lib.rs", "pub const SEVEN: i32 = 7;"),
-        ("../outside/far.rs", "pub fn sum(a: i32, b: i32) -> i32 { a + b } // killed: `+` with `-`\n"),
+        ("../outside/far.rs", "pub const THREE: i32 = 3;"),
+        ("elsewhere/near.rs", "pub fn sum(a: i32, b: i32) -> i32 { a + b } // killed: `+` with `-`\n"),
         ("../outside/linked.rs", "pub fn sum(a: i32, b: i32) -> i32 { a + b } // killed: `+` with `-`\n"),
         (
             "src/saved.rs",
@@ -121,7 +122,7 @@ fn source_is_found_and_changed_wherever_and_however_it_is_saved() {
         (
             "src/lib.rs",
             r#"extern crate beside;
-            #[path = "../../outside/far.rs"] mod far;
+            #[path = "../../outside/far.rs"] mod far; #[path = "../elsewhere/near.rs"] mod near;
             mod linked;
             mod saved;
             #[cfg(scripted)]
@@ -129,7 +130,7 @@ fn source_is_found_and_changed_wherever_and_however_it_is_saved() {
             #[cfg(not(scripted))]
             fn async(a: i32) -> i32 { a + 1 }
             #[test]
-            fn sums() { assert_eq!([far::sum(3, 4), linked::sum(3, 4), saved::größe(5), async(1)], [7, 7, 7, 8]); }"#,
+            fn sums() { assert_eq!([near::sum(far::THREE, 4), linked::sum(3, 4), saved::größe(5), async(1)], [7, 7, 7, 8]); }"#,
         ),
     ]);
     symlink(sandbox.path("../outside/linked.rs"), sandbox.path("src/linked.rs")).unwrap();

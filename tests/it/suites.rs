@@ -279,7 +279,7 @@ fn every_suite_replays_and_no_test_is_a_prefix_of_another() {
     for (criterion, through_system) in
         generator.default_suites().into_iter().flat_map(|it| [(it, false), (it, true)])
     {
-        let suite = generator.generate(criterion, &Options { seed: 7, through_system, judge: None }).unwrap();
+        let suite = generator.generate(criterion, &Options { seed: 7, through_system }).unwrap();
         assert!(suite.goals.undecided == 0 && !suite.tests.is_empty(), "{criterion}");
         let mut all = Vec::new();
         for test in &suite.tests {
@@ -330,26 +330,19 @@ fn a_suite_depends_on_its_seed_and_not_on_what_was_generated_before() {
 }
 
 #[test]
-fn random_walks_cost_what_is_asked_and_are_reduced_by_the_judge() {
-    struct ByOperation;
-    impl mutarena::generate::Judge for ByOperation {
-        fn paths(&self, tests: &[mutarena::generate::Test]) -> mutarena::Result<Vec<Vec<u64>>> {
-            Ok(tests
-                .iter()
-                .map(|test| test.steps.iter().map(|step| step.call.operation.0.into()).collect())
-                .collect())
-        }
-    }
+fn random_walks_cost_what_is_asked_and_are_reduced_to_their_distinct_paths() {
     let (system, restrictions) = (question_checker(), Restrictions::default());
     let generator = Generator::new(&system, &restrictions, &Bounds { random_steps: 93, ..Bounds::default() });
-    let steps = |criterion| {
-        let suite = generator
-            .generate(criterion, &Options { judge: Some(&ByOperation), ..Options::default() })
-            .unwrap();
-        suite.tests.into_iter().flat_map(|test| test.steps).collect::<Vec<_>>()
-    };
-    assert_eq!(steps(Criterion::Random).len(), 93);
-    assert_eq!(steps(Criterion::ReducedRandom).iter().filter(|step| !step.is_preamble).count(), 5);
+    let random = generator.generate(Criterion::Random, &Options::default()).unwrap();
+    assert_eq!(random.tests.iter().flat_map(|test| &test.steps).count(), 93);
+
+    let tests = generator.tests_to_reduce(0).unwrap();
+    let by_operation: Vec<Vec<u64>> = tests
+        .iter()
+        .map(|test| test.steps.iter().map(|step| step.call.operation.0.into()).collect())
+        .collect();
+    let reduced = mutarena::generate::reduce(tests, by_operation);
+    assert_eq!(reduced.tests.iter().flat_map(|test| &test.steps).filter(|step| !step.is_preamble).count(), 5);
 }
 
 #[test]
