@@ -1,12 +1,11 @@
 //! Tests through the binary and the public API.
 
-mod check;
-mod formats;
-mod modelling;
 mod binding;
+mod check;
 mod demo;
 mod formats;
 mod harm;
+mod modelling;
 mod pages;
 mod projects;
 mod random_charts;
