@@ -7,7 +7,7 @@ use syn::{Expr, UnOp};
 use super::precedence::{Precedence, symbol};
 use crate::code::Receiver;
 use crate::code::range::covers;
-use crate::code::typing::{Body, Head, LocalId, Meaning, Node, Signatures, Ty};
+use crate::code::typing::{Body, Head, LocalId, Node, Signatures, Ty};
 
 /// Each mutant of a borrowed constant copies all of it, so a table would grow with its square.
 const LONGEST_BORROWED_CONSTANT: usize = 80;
@@ -17,7 +17,7 @@ pub fn site(body: &Body, signatures: &Signatures, node: &Node) -> Option<Range<u
     if node.statement.is_some() {
         return Some(node.range.clone());
     }
-    if is_constant(body, node.expr) {
+    if node.is_constant {
         return constant_site(body, node);
     }
     // No two closures have one type, so a copy of code that holds one may not fit beside the original.
@@ -77,7 +77,7 @@ fn constant_site(body: &Body, node: &Node) -> Option<Range<usize>> {
     }
     // A borrowed constant lives for ever, and must stay a constant in each arm to do so.
     let chain = std::iter::once(node).chain(body.ancestors(node));
-    let chain: Vec<&Node> = chain.take_while(|outer| is_constant(body, outer.expr)).collect();
+    let chain: Vec<&Node> = chain.take_while(|outer| outer.is_constant).collect();
     if let Some(borrow) = chain.iter().rfind(|outer| matches!(outer.expr, Expr::Reference(_))) {
         return (borrow.range.len() <= LONGEST_BORROWED_CONSTANT).then(|| borrow.range.clone());
     }
@@ -88,30 +88,6 @@ fn constant_site(body: &Body, node: &Node) -> Option<Range<usize>> {
         _ => false,
     });
     (!is_borrowed || whole.ty.is_scalar() || whole.ty.is_reference()).then(|| node.range.clone())
-}
-
-fn is_constant(body: &Body, expr: &Expr) -> bool {
-    let is = |inner: &Expr| is_constant(body, inner);
-    match expr {
-        Expr::Lit(_) => true,
-        Expr::Path(_) => body.node(expr).is_none_or(|node| node.local().is_none()),
-        Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. })
-        | Expr::Repeat(syn::ExprRepeat { expr, .. })
-        | Expr::Reference(syn::ExprReference { expr, mutability: None, .. }) => is(expr),
-        Expr::Binary(binary) => is(&binary.right) && is(&binary.left),
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().all(is)
-        }
-        Expr::Range(ends) => ends.start.iter().chain(&ends.end).all(|end| is(end)),
-        Expr::Struct(value) => value.rest.is_none() && value.fields.iter().all(|field| is(&field.expr)),
-        Expr::Call(call) => {
-            body.node(expr).is_some_and(|node| matches!(node.meaning, Meaning::Constructor))
-                && call.args.iter().all(is)
-        }
-        _ => false,
-    }
 }
 
 fn borrows_temporary(body: &Body, node: &Node) -> bool {
@@ -131,9 +107,8 @@ fn borrows_temporary(body: &Body, node: &Node) -> bool {
 
 /// A closure that no longer names a value no longer takes it, so the value is dropped at another time.
 fn changes_captures(body: &Body, signatures: &Signatures, removed: &Range<usize>) -> bool {
-    let is_closure = |node: &&Node| matches!(node.expr, Expr::Closure(_) | Expr::Async(_));
     let around = |node: &&Node| covers(&node.range, removed) && node.range != *removed;
-    body.nodes.iter().filter(is_closure).filter(around).any(|closure| {
+    body.closures.iter().map(|&position| &body.nodes[position]).filter(around).any(|closure| {
         let is_move = matches!(
             closure.expr,
             Expr::Closure(syn::ExprClosure { capture: Some(_), .. })

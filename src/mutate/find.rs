@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use glob::Pattern;
-use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::Xxh3Default;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
 use super::context::{Change, Context};
 use super::level::Calls;
@@ -30,7 +30,7 @@ pub fn find(index: &Index, selection: &Selection) -> Vec<Mutant> {
     let signatures = Signatures::new(index);
     let units = selection.units.of_functions(index);
     let mut mutants = Vec::new();
-    let (mut seen_functions, mut ids) = (FxHashSet::default(), FxHashSet::default());
+    let (mut seen_functions, mut ids) = (FxHashSet::default(), Ids::default());
     for (id, function) in FunctionId::enumerate(&index.functions) {
         let file = index.file_of(function.module);
         if !selection.has(index, id) || !seen_functions.insert((&file.path, function.range.start)) {
@@ -54,7 +54,7 @@ pub fn find(index: &Index, selection: &Selection) -> Vec<Mutant> {
         for operator in selection.operators.iter() {
             operator.apply(&mut cx);
             for change in cx.changes.drain(..) {
-                let mutant_id = name_of(&change, operator, &name, source, &mut ids);
+                let mutant_id = ids.next(&change, operator, &name, source);
                 if !seen_edits.insert((change.range.clone(), change.replacement.clone())) {
                     continue;
                 }
@@ -108,27 +108,33 @@ fn matches(patterns: &[Pattern], path: &Path) -> bool {
     })
 }
 
-/// Depends on the function's name and the changed code, not on its place or layout. Alike changes count upwards.
-fn name_of(
-    change: &Change,
-    operator: &Operator,
-    function: &str,
-    source: &str,
-    ids: &mut FxHashSet<u64>,
-) -> MutantId {
-    let mut hasher = Xxh3Default::new();
-    let is_whole_body = operator.name == "body";
-    let ranges =
-        [&change.subject, &change.range].map(|range| if is_whole_body { "" } else { &source[range.clone()] });
-    for part in [function, operator.name, ranges[0], ranges[1], &change.replacement] {
-        part.split_whitespace().for_each(|word| hasher.update(word.as_bytes()));
-        hasher.update(&[0]);
-    }
-    loop {
-        let hash = hasher.digest() >> 32;
-        if ids.insert(hash ^ xxhash_rust::xxh3::xxh3_64(operator.name.as_bytes())) {
-            return MutantId(format!("{}-{hash:08x}", operator.name));
+/// The ids given so far.
+#[derive(Default)]
+struct Ids {
+    /// How often each hash of a change has been met.
+    counts: FxHashMap<u64, u64>,
+    taken: FxHashSet<MutantId>,
+}
+
+impl Ids {
+    /// Depends on the function's name and the changed code, not on its place or layout. Alike changes count upwards.
+    fn next(&mut self, change: &Change, operator: &Operator, function: &str, source: &str) -> MutantId {
+        let mut hasher = Xxh3Default::new();
+        let is_whole_body = operator.name == "body";
+        let [subject, old] = [&change.subject, &change.range]
+            .map(|range| if is_whole_body { "" } else { &source[range.clone()] });
+        for part in [function, operator.name, subject, old, &change.replacement] {
+            part.split_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+            hasher.update(&[0]);
         }
-        hasher.update(&[1]);
+        let count = self.counts.entry(hasher.digest()).or_default();
+        loop {
+            let hash = xxh3_64_with_seed(&hasher.digest().to_le_bytes(), *count) as u32;
+            let id = MutantId(format!("{}-{hash:08x}", operator.name));
+            *count += 1;
+            if self.taken.insert(id.clone()) {
+                return id;
+            }
+        }
     }
 }

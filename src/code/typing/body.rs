@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syn::Expr;
 
-use super::evidence::Inference;
+use super::evidence::Evidence;
 use super::signatures::Signature;
 use super::ty::Ty;
 use crate::code::range::covers;
@@ -23,9 +23,13 @@ pub struct Body<'a> {
     pub blocks: Vec<Block<'a>>,
     pub branches: Vec<Branch>,
     pub locals: Vec<Local>,
+    /// The positions in `nodes` of closures and async blocks.
+    pub closures: Vec<usize>,
     pub output: Ty,
     pub(super) positions: FxHashMap<*const Expr, usize>,
-    pub(super) inference: Inference,
+    pub(super) evidence: Evidence,
+    /// The positions in `nodes`, by the starts of their ranges.
+    pub(super) by_start: Vec<usize>,
 }
 
 pub struct Node<'a> {
@@ -39,6 +43,8 @@ pub struct Node<'a> {
     pub is_type_given: bool,
     /// Whether nothing but its context tells the compiler its type, as for `x.into()`.
     pub is_open: bool,
+    /// Whether it is built of literals and constants alone, so that a borrow of it lives for ever.
+    pub is_constant: bool,
     /// Whether it is a direct part of a macro's input.
     pub is_macro_argument: bool,
     pub setting: Setting,
@@ -125,12 +131,14 @@ impl<'a> Body<'a> {
     }
 
     pub fn nodes_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Node<'a>> {
-        self.nodes.iter().filter(|node| covers(range, &node.range))
+        let first = self.by_start.partition_point(|&position| self.nodes[position].range.start < range.start);
+        let later = self.by_start[first..].iter().map(|&position| &self.nodes[position]);
+        later.take_while(|node| node.range.start < range.end).filter(|node| covers(range, &node.range))
     }
 
     /// Whether every type outside `removed` is inferred the same without it.
     pub fn infers_without(&self, removed: &Range<usize>) -> bool {
-        self.inference.survives(removed)
+        self.evidence.survives(removed)
     }
 }
 

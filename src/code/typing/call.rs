@@ -355,7 +355,7 @@ impl<'a> Checker<'a, '_> {
     fn on_type(&self, view: &Ty, receiver: &Ty, name: &str) -> Option<Found> {
         let head = view.head()?;
         let mut methods = self.signatures.methods(Some(head), name);
-        let actual = self.body.inference.finished(view);
+        let actual = self.inference.finished(view);
         let applies = |id, known: &Signature| {
             known.self_type.peeled().could_be(&actual) && self.scope.index.can_call(self.module, id)
         };

@@ -1,4 +1,4 @@
-//! Type variables, and which code decides each.
+//! Which code decides each inferred type.
 //!
 //! Behind a switch the original code still guides inference. So a mutant is faithful only if what it removes was not
 //! needed to infer any type outside it.
@@ -7,200 +7,102 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::ty::{Head, Ty};
+use super::inference::{Fact, Variable};
+use super::ty::Ty;
 use crate::code::range::covers;
 
+/// Facts are given by their positions in `facts`, which is the order in which the compiler meets them.
 #[derive(Default)]
-pub(super) struct Inference {
+pub(super) struct Evidence {
     variables: Vec<Variable>,
-    /// In the order in which the compiler meets them.
     facts: Vec<(Fact, Range<usize>)>,
+    by_start: Vec<usize>,
+    by_variable: Vec<Vec<usize>>,
+    /// For each variable, its position in `groups`.
+    group_of: Vec<usize>,
+    groups: Vec<Group>,
 }
 
-struct Variable {
-    /// What it is while it has no value: `Unknown`, `Integer` or `Float`.
-    fallback: Ty,
-    value: Option<Ty>,
-    born: usize,
+/// Variables that are all joined.
+#[derive(Default)]
+struct Group {
+    has_evidence: bool,
+    needs: Vec<usize>,
 }
 
-#[derive(Clone, Copy)]
-enum Fact {
-    Decides(u32),
-    /// The variable reaches code whose signature we do not know.
-    MayDecide(u32),
-    Joins(u32, u32),
-    /// The compiler must know the type by here, as for a method call.
-    Needs(u32),
-}
-
-impl Inference {
-    pub fn fresh(&mut self, fallback: Ty, born: usize) -> Ty {
-        self.variables.push(Variable { fallback, value: None, born });
-        Ty::Variable(self.variables.len() as u32 - 1)
-    }
-
-    /// With a variable at its top replaced by its value, or by its fallback.
-    pub fn shallow(&self, ty: &Ty) -> Ty {
-        match self.follow(ty) {
-            Ty::Variable(id) => self.variables[*id as usize].fallback.clone(),
-            ty => ty.clone(),
+impl Evidence {
+    pub fn new(variables: Vec<Variable>, facts: Vec<(Fact, Range<usize>)>) -> Self {
+        let mut by_start: Vec<usize> = (0..facts.len()).collect();
+        by_start.sort_by_key(|&fact| facts[fact].1.start);
+        let mut by_variable = vec![Vec::new(); variables.len()];
+        for (position, (fact, _)) in facts.iter().enumerate() {
+            fact.variables().for_each(|id| by_variable[id].push(position));
         }
-    }
-
-    /// With no variable left.
-    pub fn finished(&self, ty: &Ty) -> Ty {
-        ty.map(&|part| match part {
-            Ty::Variable(_) => Some(self.finished(&self.shallow(part))),
-            Ty::Applied(Head::Opaque, _) => Some(Ty::Unknown),
-            _ => None,
-        })
-    }
-
-    /// As `shallow`, where the compiler must know the type.
-    pub fn need(&mut self, ty: &Ty, at: &Range<usize>) -> Ty {
-        if let Ty::Variable(id) = ty {
-            self.facts.push((Fact::Needs(*id), at.clone()));
+        let (mut group_of, mut groups) = (vec![usize::MAX; variables.len()], Vec::new());
+        for first in 0..variables.len() {
+            let mut waiting = vec![first];
+            while let Some(id) = waiting.pop() {
+                if group_of[id] == usize::MAX {
+                    group_of[id] = first;
+                    waiting.extend(by_variable[id].iter().flat_map(|&fact| facts[fact].0.variables()));
+                }
+            }
+            groups.push(Group::default());
         }
-        self.shallow(ty)
-    }
-
-    /// The variables in the type that have no value yet.
-    pub fn open_variables(&self, ty: &Ty) -> Vec<Ty> {
-        match self.follow(ty) {
-            open @ Ty::Variable(_) => vec![open.clone()],
-            ty => ty.arguments().iter().flat_map(|argument| self.open_variables(argument)).collect(),
-        }
-    }
-
-    /// Notes that a value of type `actual` goes where `expected` is wanted.
-    pub fn unify(&mut self, expected: &Ty, actual: &Ty, at: &Range<usize>) {
-        match (expected, actual) {
-            (Ty::Never, _) | (_, Ty::Never) => {}
-            _ if expected == actual => {}
-            (Ty::Unknown, _) => self.note(actual, Fact::MayDecide, at),
-            (Ty::Variable(one), Ty::Variable(other)) => {
-                self.facts.push((Fact::Joins(*one, *other), at.clone()));
-                self.assign(expected, actual, at);
-            }
-            (Ty::Variable(id), known) | (known, Ty::Variable(id)) => {
-                let mut inner = Vec::new();
-                variables_in(known, &mut inner);
-                let joins = inner.iter().map(|&other| Fact::Joins(*id, other));
-                let facts = joins.chain(inner.is_empty().then_some(Fact::Decides(*id)));
-                self.facts.extend(facts.map(|fact| (fact, at.clone())));
-                self.assign(expected, actual, at);
-            }
-            (Ty::Applied(head, wanted), Ty::Applied(other, given)) if are_alike(head, other) => {
-                wanted.iter().zip(given.iter()).for_each(|(wanted, given)| self.unify(wanted, given, at));
-            }
-            (_, Ty::Unknown) => self.note(expected, Fact::Decides, at),
-            (_, Ty::Applied(Head::Opaque, _)) if expected.is_exact() => self.note(actual, Fact::Decides, at),
-            _ => {
-                self.note(expected, Fact::MayDecide, at);
-                self.note(actual, Fact::MayDecide, at);
+        for (position, (fact, _)) in facts.iter().enumerate() {
+            match *fact {
+                Fact::Decides(id) | Fact::MayDecide(id) => groups[group_of[id as usize]].has_evidence = true,
+                Fact::Needs(id) => groups[group_of[id as usize]].needs.push(position),
+                Fact::Joins(..) => {}
             }
         }
+        Self { variables, facts, by_start, by_variable, group_of, groups }
     }
 
     /// Whether every type outside `removed` is inferred the same without it.
     pub fn survives(&self, removed: &Range<usize>) -> bool {
-        let mut checked = FxHashSet::default();
-        let inside = self.facts.iter().enumerate().filter(|(_, (_, at))| covers(removed, at));
-        inside.into_iter().all(|(position, (fact, _))| {
-            let touched = match *fact {
-                Fact::Decides(id) | Fact::MayDecide(id) => [id, id],
-                Fact::Joins(one, other) => [one, other],
-                Fact::Needs(_) => return true,
-            };
-            touched.into_iter().all(|id| {
-                removed.contains(&self.variables[id as usize].born)
-                    || !checked.insert(id)
-                    || self.is_decided_without(id, removed, position)
-            })
+        let first = self.by_start.partition_point(|&fact| self.facts[fact].1.start < removed.start);
+        let near = self.by_start[first..].iter().take_while(|&&fact| self.facts[fact].1.start < removed.end);
+        let mut lost =
+            near.filter(|&&fact| self.is_in(fact, removed) && !matches!(self.facts[fact].0, Fact::Needs(_)));
+        lost.all(|&fact| {
+            let mut outer =
+                self.facts[fact].0.variables().filter(|&id| !removed.contains(&self.variables[id].born));
+            outer.all(|id| self.is_decided_without(id, removed, fact))
         })
     }
 
-    fn is_decided_without(&self, id: u32, removed: &Range<usize>, first_removed: usize) -> bool {
-        let all = joined(id, self.facts.iter());
-        let has_evidence = self.facts.iter().any(|(fact, _)| match fact {
-            Fact::Decides(id) | Fact::MayDecide(id) => all.contains(id),
-            _ => false,
-        });
-        if !has_evidence && self.variables[id as usize].fallback != Ty::Unknown {
-            return true;
+    fn is_decided_without(&self, id: usize, removed: &Range<usize>, lost: usize) -> bool {
+        let group = &self.groups[self.group_of[id]];
+        if !group.has_evidence {
+            return self.variables[id].fallback != Ty::Unknown;
         }
-        let deadline = self.facts.iter().skip(first_removed).position(|(fact, at)| {
-            matches!(fact, Fact::Needs(id) if all.contains(id)) && !covers(removed, at)
-        });
-        let in_time = &self.facts[..deadline.map_or(self.facts.len(), |after| first_removed + after)];
-        let mut kept = in_time.iter().filter(|(_, at)| !covers(removed, at));
-        let still_joined = joined(id, kept.clone());
-        kept.any(|(fact, _)| matches!(fact, Fact::Decides(id) if still_joined.contains(id)))
-    }
-
-    fn follow<'t>(&'t self, mut ty: &'t Ty) -> &'t Ty {
-        while let Ty::Variable(id) = ty
-            && let Some(value) = &self.variables[*id as usize].value
-        {
-            ty = value;
-        }
-        ty
-    }
-
-    fn assign(&mut self, expected: &Ty, actual: &Ty, at: &Range<usize>) {
-        let (expected, actual) = (self.follow(expected).clone(), self.follow(actual).clone());
-        let is_general = |id: &u32| self.variables[*id as usize].fallback == Ty::Unknown;
-        let (id, value) = match (&expected, &actual) {
-            (Ty::Variable(id), value) if is_general(id) => (*id, value),
-            (value, Ty::Variable(id)) if is_general(id) => (*id, value),
-            (Ty::Variable(id), value) | (value, Ty::Variable(id)) => match value {
-                Ty::Variable(_) | Ty::Applied(Head::Foreign(_), _) if self.shallow(value).is_number() => {
-                    (*id, value)
+        let mut later_needs = group.needs[group.needs.partition_point(|&fact| fact < lost)..].iter().copied();
+        let deadline = later_needs.find(|&fact| !self.is_in(fact, removed)).unwrap_or(usize::MAX);
+        let (mut seen, mut waiting) = (FxHashSet::from_iter([id]), std::collections::VecDeque::from([id]));
+        while let Some(id) = waiting.pop_front() {
+            let in_time = self.by_variable[id].iter().take_while(|&&fact| fact < deadline);
+            for fact in in_time.filter(|&&fact| !self.is_in(fact, removed)).map(|&fact| self.facts[fact].0) {
+                if let Fact::Decides(_) = fact {
+                    return true;
                 }
-                _ => return,
-            },
-            _ => return self.unify(&expected, &actual, at),
-        };
-        // An unknown value leaves the variable open, for a later use to tell more.
-        if *value != Ty::Unknown && !self.open_variables(value).contains(&Ty::Variable(id)) {
-            self.variables[id as usize].value = Some(value.clone());
-        }
-    }
-
-    fn note(&mut self, ty: &Ty, fact: fn(u32) -> Fact, at: &Range<usize>) {
-        let mut ids = Vec::new();
-        variables_in(ty, &mut ids);
-        self.facts.extend(ids.into_iter().map(|id| (fact(id), at.clone())));
-    }
-}
-
-fn variables_in(ty: &Ty, ids: &mut Vec<u32>) {
-    match ty {
-        Ty::Variable(id) => ids.push(*id),
-        _ => ty.arguments().iter().for_each(|argument| variables_in(argument, ids)),
-    }
-}
-
-fn are_alike(one: &Head, other: &Head) -> bool {
-    let is_borrow = |head: &Head| matches!(head, Head::Shared | Head::Mutable | Head::Pointer);
-    (one == other && *one != Head::Opaque) || (is_borrow(one) && is_borrow(other))
-}
-
-/// The variables that these facts join to one.
-fn joined<'f>(id: u32, facts: impl Iterator<Item = &'f (Fact, Range<usize>)> + Clone) -> FxHashSet<u32> {
-    let mut group = FxHashSet::from_iter([id]);
-    loop {
-        let before = group.len();
-        for (fact, _) in facts.clone() {
-            if let Fact::Joins(one, other) = fact
-                && (group.contains(one) || group.contains(other))
-            {
-                group.extend([one, other]);
+                waiting.extend(fact.variables().filter(|&other| seen.insert(other)));
             }
         }
-        if group.len() == before {
-            return group;
-        }
+        false
+    }
+
+    fn is_in(&self, fact: usize, code: &Range<usize>) -> bool {
+        covers(code, &self.facts[fact].1)
+    }
+}
+
+impl Fact {
+    fn variables(self) -> impl Iterator<Item = usize> {
+        let (one, other) = match self {
+            Fact::Decides(id) | Fact::MayDecide(id) | Fact::Needs(id) => (id, None),
+            Fact::Joins(one, other) => (one, Some(other)),
+        };
+        std::iter::once(one).chain(other).map(|id| id as usize)
     }
 }

@@ -26,6 +26,7 @@ impl<'a> Checker<'a, '_> {
             statement: None,
             is_type_given: expected.is_some_and(|ty| ty.is_exact() && !ty.any(&is_stand_in)),
             is_open: false,
+            is_constant: false,
             is_macro_argument: false,
             setting,
             parent: self.current,
@@ -38,6 +39,7 @@ impl<'a> Checker<'a, '_> {
             self.coerce(expected, &ty);
         }
         (self.current, self.setting) = outer;
+        self.body.nodes[position].is_constant = is_constant(&self.body, expr);
         self.body.nodes[position].ty = match expected {
             Some(expected) if ty.is_unknown() && expected.is_scalar() => expected.clone(),
             _ => ty.clone(),
@@ -142,7 +144,7 @@ impl<'a> Checker<'a, '_> {
             Some(expected) if self.shallow(expected).is_number() => expected.clone(),
             _ => {
                 let born = self.here().start;
-                self.body.inference.fresh(fallback, born)
+                self.inference.fresh(fallback, born)
             }
         }
     }
@@ -273,6 +275,7 @@ impl<'a> Checker<'a, '_> {
     /// Checks the body of a closure or an async block.
     pub(super) fn deferred(&mut self, result: Ty, check: impl FnOnce(&mut Self)) {
         let setting = Setting { closure: self.current, is_const: false, ..self.branch(Vec::new(), false) };
+        self.body.closures.extend(self.current);
         let outer = std::mem::replace(&mut self.returns, result);
         self.within(setting, check);
         self.returns = outer;
@@ -300,4 +303,29 @@ pub(super) fn member_name(member: &syn::Member) -> String {
 
 fn operator_trait(operator: &BinOp) -> &'static str {
     super::trait_of(&quote::ToTokens::to_token_stream(operator).to_string())
+}
+
+/// Given that the expressions inside it are checked.
+fn is_constant(body: &Body, expr: &Expr) -> bool {
+    let is = |inner: &Expr| body.node(inner).is_some_and(|node| node.is_constant);
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(_) => body.node(expr).is_none_or(|node| node.local().is_none()),
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Repeat(syn::ExprRepeat { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, mutability: None, .. }) => is(expr),
+        Expr::Binary(binary) => is(&binary.right) && is(&binary.left),
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().all(is)
+        }
+        Expr::Range(ends) => ends.start.iter().chain(&ends.end).all(|end| is(end)),
+        Expr::Struct(value) => value.rest.is_none() && value.fields.iter().all(|field| is(&field.expr)),
+        Expr::Call(call) => {
+            body.node(expr).is_some_and(|node| matches!(node.meaning, Meaning::Constructor))
+                && call.args.iter().all(is)
+        }
+        _ => false,
+    }
 }

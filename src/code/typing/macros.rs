@@ -53,10 +53,10 @@ impl<'a> Checker<'a, '_> {
         };
         match &types[..] {
             [left, right, ..] if name.ends_with("assert_eq") || name.ends_with("assert_ne") => {
-                self.body.inference.unify(left, right, at);
+                self.inference.unify(left, right, at);
             }
             _ if TRANSPARENT.contains(&name) => {}
-            _ => types.iter().for_each(|ty| self.body.inference.unify(&Ty::Unknown, ty, at)),
+            _ => types.iter().for_each(|ty| self.inference.unify(&Ty::Unknown, ty, at)),
         }
         let direct = self.body.nodes[first..].iter_mut().filter(|node| node.parent == self.current);
         direct.for_each(|node| node.is_macro_argument = true);
@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
                 TokenTree::Group(group) => self.mention(group.stream(), at),
                 TokenTree::Ident(name) => {
                     if let Some(id) = self.use_local(&name.to_string(), at.start) {
-                        self.body.inference.unify(&Ty::Unknown, &self.body.locals[id].ty, at);
+                        self.inference.unify(&Ty::Unknown, &self.body.locals[id].ty, at);
                     }
                 }
                 _ => {}

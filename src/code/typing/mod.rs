@@ -6,6 +6,7 @@ mod body;
 mod call;
 mod evidence;
 mod expr;
+mod inference;
 mod lower;
 mod macros;
 mod pattern;
@@ -18,6 +19,7 @@ mod ty;
 use std::ops::Range;
 
 pub use body::*;
+use inference::Inference;
 use lower::Scope;
 pub use signatures::{Signature, Signatures};
 pub use ty::{Head, Ty};
@@ -69,6 +71,7 @@ struct Checker<'a, 's> {
     scope: Scope<'a>,
     module: ModuleId,
     body: Body<'a>,
+    inference: Inference,
     /// The locals that can be named, the innermost last.
     visible: Vec<LocalId>,
     /// The node being checked.
@@ -87,6 +90,7 @@ impl<'a, 's> Checker<'a, 's> {
             scope,
             module,
             body: Body { output: output.clone(), ..Body::default() },
+            inference: Inference::default(),
             visible: Vec::new(),
             current: None,
             setting: Setting::default(),
@@ -96,11 +100,13 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     fn finish(mut self) -> Body<'a> {
-        let Body { nodes, locals, inference, .. } = &mut self.body;
+        let Body { nodes, locals, .. } = &mut self.body;
         let types =
             nodes.iter_mut().map(|node| &mut node.ty).chain(locals.iter_mut().map(|local| &mut local.ty));
-        types.for_each(|ty| *ty = inference.finished(ty));
-        self.body
+        types.for_each(|ty| *ty = self.inference.finished(ty));
+        let mut by_start: Vec<usize> = (0..nodes.len()).collect();
+        by_start.sort_by_key(|&position| nodes[position].range.start);
+        Body { by_start, evidence: self.inference.into_evidence(), ..self.body }
     }
 
     /// The range of the node being checked.
@@ -110,22 +116,22 @@ impl<'a, 's> Checker<'a, 's> {
 
     fn fresh(&mut self) -> Ty {
         let born = self.here().start;
-        self.body.inference.fresh(Ty::Unknown, born)
+        self.inference.fresh(Ty::Unknown, born)
     }
 
     fn shallow(&self, ty: &Ty) -> Ty {
-        self.body.inference.shallow(ty)
+        self.inference.shallow(ty)
     }
 
     /// The type's top, where the compiler must know it.
     fn need(&mut self, ty: &Ty) -> Ty {
         let here = self.here();
-        self.body.inference.need(ty, &here)
+        self.inference.need(ty, &here)
     }
 
     fn unify(&mut self, expected: &Ty, actual: &Ty) {
         let here = self.here();
-        self.body.inference.unify(expected, actual, &here);
+        self.inference.unify(expected, actual, &here);
     }
 
     /// With a variable for each `_`.
@@ -146,7 +152,7 @@ impl<'a, 's> Checker<'a, 's> {
 
     /// An unknown type that is as open as `source`.
     fn derived_from(&self, source: &Ty) -> Ty {
-        let open = self.body.inference.open_variables(source);
+        let open = self.inference.open_variables(source);
         if open.is_empty() { Ty::Unknown } else { Ty::new(Head::Opaque, open) }
     }
 

@@ -30,7 +30,7 @@ impl<'a> Checker<'a, '_> {
             }
             Pat::Type(typed) => {
                 let written = self.written(&typed.ty);
-                self.body.inference.unify(ty, &written, &range::of(&typed.ty));
+                self.inference.unify(ty, &written, &range::of(&typed.ty));
                 self.bind_part(&typed.pat, &written, borrow, scope);
             }
             Pat::Guard(syn::PatGuard { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => {
@@ -87,7 +87,7 @@ impl<'a> Checker<'a, '_> {
                 value.fields.iter().map(|field| (&*field.pat, field_type(&field.member))).collect()
             }
             Pat::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) if number.suffix().is_empty() => return,
-            _ => return self.body.inference.unify(&Ty::Unknown, ty, &range::of(pattern)),
+            _ => return self.inference.unify(&Ty::Unknown, ty, &range::of(pattern)),
         };
         for (part, ty) in parts {
             self.bind_part(part, ty.as_ref().unwrap_or(&unknown), borrow, scope);

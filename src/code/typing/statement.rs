@@ -180,7 +180,7 @@ impl<'a> Checker<'a, '_> {
             }
             ty
         });
-        let ty = written.or(given).unwrap_or_else(|| self.body.inference.fresh(Ty::Unknown, scope.start - 1));
+        let ty = written.or(given).unwrap_or_else(|| self.inference.fresh(Ty::Unknown, scope.start - 1));
         let first = self.body.locals.len();
         self.bind(pattern, &ty, &scope);
         self.body.locals[first..].iter_mut().for_each(|declared| declared.is_deferred = local.init.is_none());

@@ -32,10 +32,13 @@ impl Calls {
     /// `units` has the unit of each function.
     pub fn new(body: &Body, caller: FunctionId, units: &[String]) -> Self {
         let mut calls = Self { crossing: Vec::new(), unresolved: Vec::new() };
+        let is_exit =
+            |node: &&Node| matches!(node.expr, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_));
+        let exits: Vec<&Node> = body.nodes.iter().filter(is_exit).collect();
         for node in &body.nodes {
             match node.callee().map(|callee| crosses(callee, caller, units)) {
-                Some(Some(true)) => calls.crossing.push(Call::new(body, node)),
-                Some(None) => calls.unresolved.push(Call::new(body, node)),
+                Some(Some(true)) => calls.crossing.push(Call::new(body, node, &exits)),
+                Some(None) => calls.unresolved.push(Call::new(body, node, &exits)),
                 _ => {}
             }
         }
@@ -66,12 +69,11 @@ fn crosses(callee: Callee, caller: FunctionId, units: &[String]) -> Option<bool>
 }
 
 impl Call {
-    fn new(body: &Body, node: &Node) -> Self {
+    fn new(body: &Body, node: &Node, exits: &[&Node]) -> Self {
         let own = node.setting.branch;
         // An earlier exit from the same stretch of code decides as much as a condition around the call.
-        let is_exit =
-            |exit: &&Node| matches!(exit.expr, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_));
-        let earlier = body.nodes.iter().filter(|exit| exit.range.end <= node.range.start).filter(is_exit);
+
+        let earlier = exits.iter().filter(|exit| exit.range.end <= node.range.start);
         let guards =
             earlier.filter_map(|exit| exit.setting.branch).filter(|&id| body.branches[id].outer == own);
         let deciders = own.into_iter().chain(guards).flat_map(|id| body.branches[id].deciders.clone());
