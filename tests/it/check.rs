@@ -103,8 +103,10 @@ fn input_past_a_limit_is_refused() {
         &door(&format!("Shut --> Open : unlock [{}true{}]", "(".repeat(101), ")".repeat(101))),
         &["more than 100 levels"],
     );
-    mistakes(&door(&format!("Shut --> Open : unlock [{}true]", "!".repeat(5000))), &["5000 tokens"]);
-    load(&door(&format!("Shut --> Open : unlock [{}true]", "!".repeat(4999))));
+    mistakes(&door(&format!("Shut --> Open : unlock [{}true]", "!".repeat(2000))), &["2000 tokens"]);
+    mistakes(&door(&format!("Shut --> Open : unlock [{}true]", "true && ".repeat(300))), &["256 operators"]);
+    let deepest = load(&door(&format!("Shut --> Open : unlock [{}code >= 0]", "tries + ".repeat(250))));
+    assert_each(&design_faults(&deepest.system), &[]);
     mistakes(&uml("", "!define A (A) | [*] --> A"), &["more than 32 levels"]);
     mistakes(&uml("", "class A { | f(): int = f() + f() | }"), &["calls itself"]);
 }

@@ -5,7 +5,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 
 use super::expr::{constant, integer, truth};
-use super::spelling::{Mode, Source};
+use super::spelling::Mode;
 use super::{Checked, Checker, Scope, Typed};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Arithmetic, ClassId, Comparison, Expr, ExprKind, Method, Type, Value};
@@ -162,10 +162,11 @@ impl Checker<'_> {
             let value = self.expr(arg, &parameter.ty)?;
             scope.names.push((parameter.name.clone(), self.fit(value, &parameter.ty)?));
         }
-        let source = Source::new(&text, Mode::Expression)?;
+        let source = self.declarations.sources.get(&text, Mode::Expression)?;
         let mut inner = Checker::new(self.declarations, &mut scope, &source);
         (inner.this, inner.size, inner.depth) = (Some(object), self.size, self.depth + 1);
-        let mut result = inner.expr(&source.expression()?, &returns)?;
+        inner.nesting = self.nesting;
+        let mut result = inner.expr(source.expression()?, &returns)?;
         (self.size, self.scope.next_slot) = (inner.size, scope.next_slot);
         result.expr.span = span.clone();
         Ok(if self.is_before == Some(true) { self.snapshot(result) } else { result })

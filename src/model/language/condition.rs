@@ -2,7 +2,7 @@
 
 use syn::{BinOp, UnOp};
 
-use super::spelling::{Mode, Source};
+use super::spelling::Mode;
 use super::{Checked, Checker, Declarations, Scope};
 use crate::model::diagram::{Text, is_word_char};
 use crate::model::{Expr, Type};
@@ -11,9 +11,9 @@ use crate::source::Span;
 impl Declarations {
     /// Each clause that the model cannot work out becomes a free condition. In a declared class, only prose does.
     pub fn condition(&mut self, scope: &mut Scope, text: &Text) -> Checked<Expr> {
-        let source = Source::new(text, Mode::Expression)?;
+        let source = self.sources.get(text, Mode::Expression)?;
         match source.expression() {
-            Ok(parsed) => Checker::new(self, scope, &source).clauses(&parsed),
+            Ok(parsed) => Checker::new(self, scope, &source).clauses(parsed),
             Err(error) if scope.is_strict && !is_prose(text) => Err(error),
             Err(_) => self.assumed_condition(scope, &text.words(), &text.span),
         }
@@ -46,6 +46,10 @@ pub fn is_prose(text: &str) -> bool {
 
 impl Checker<'_> {
     fn clauses(&mut self, expr: &syn::Expr) -> Checked<Expr> {
+        self.operand(|checker| checker.clause(expr))
+    }
+
+    fn clause(&mut self, expr: &syn::Expr) -> Checked<Expr> {
         match expr {
             syn::Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
                 Ok(self.clauses(&both.left)?.and(self.clauses(&both.right)?))

@@ -2,7 +2,7 @@
 
 use syn::BinOp;
 
-use super::spelling::{Mode, Source};
+use super::spelling::Mode;
 use super::{Checked, Checker, Declarations, Scope, Typed};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::Text;
@@ -12,10 +12,10 @@ impl Declarations {
     /// `x = e` sets `x`, `result = e` returns, and `if` and `implies` choose, in the order written.
     /// What `@pre` reads is kept by the snapshots that this adds to the scope's operation.
     pub fn postcondition(&mut self, scope: &mut Scope, text: &Text) -> Checked<Vec<Statement>> {
-        let source = Source::new(text, Mode::Expression)?;
+        let source = self.sources.get(text, Mode::Expression)?;
         let mut checker = Checker::new(self, scope, &source);
         checker.is_before = Some(false);
-        checker.bring_about(&source.expression()?)
+        checker.bring_about(source.expression()?)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::source::Span;
 #[derive(Default)]
 pub struct Declarations {
     pub system: System,
+    pub(super) sources: super::spelling::Sources,
     /// Enums, records and classes.
     pub types: FxHashMap<String, Type>,
     /// Each enum with a variant of that name.
@@ -143,7 +144,9 @@ impl Declarations {
             return Ok(Expr::new(ExprKind::Constant(crate::model::Value::Unknown), span));
         }
         if scope.operations.is_empty() {
-            return Err(Diagnostic::error(format!("no event comes here that could decide `{name}`")).at(span));
+            let message = format!("no event comes here that could decide `{name}`, so assumed that it holds");
+            self.diagnostics.push(Diagnostic::warning(message).at(span));
+            return Ok(Expr::new(ExprKind::Constant(crate::model::Value::Bool(true)), span));
         }
         let operations = &mut self.system.operations;
         let is_at = |id: OperationId, at: usize| {

@@ -15,6 +15,10 @@ const MAX_SIZE: usize = 100_000;
 impl Checker<'_> {
     /// `hint` picks among enums that share a variant's name. `Opaque` says nothing.
     pub(super) fn expr(&mut self, expr: &syn::Expr, hint: &Type) -> Checked {
+        self.operand(|checker| checker.node(expr, hint))
+    }
+
+    fn node(&mut self, expr: &syn::Expr, hint: &Type) -> Checked {
         let before = self.size;
         self.size += 1;
         if self.size > MAX_SIZE {

@@ -21,6 +21,9 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use spelling::{Mode, Source};
 
+/// How many operators may lie one inside another, as they do in `a + b + c` or a chain of `else if`.
+pub const MAX_OPERATORS: usize = 256;
+
 pub type Checked<T = Typed> = Result<T, Diagnostic>;
 
 #[derive(Clone, Debug)]
@@ -101,10 +104,10 @@ impl Scope {
 impl Declarations {
     /// An expression of any type, or of a type that fits `wanted`.
     pub fn expression(&mut self, scope: &mut Scope, text: &Text, wanted: &Type) -> Checked {
-        let source = Source::new(text, Mode::Expression)?;
+        let source = self.sources.get(text, Mode::Expression)?;
         let parsed = source.expression()?;
         let mut checker = Checker::new(self, scope, &source);
-        let typed = checker.expr(&parsed, wanted)?;
+        let typed = checker.expr(parsed, wanted)?;
         checker.fit(typed, wanted)
     }
 
@@ -130,6 +133,8 @@ struct Checker<'a> {
     this: Option<Typed>,
     /// The nodes made so far, with queries and names written out.
     size: usize,
+    /// How many operators are around the part being lowered.
+    nesting: usize,
     /// How many queries are being written out.
     depth: usize,
     /// In a postcondition, whether variables are being read as they were before the call.
@@ -138,7 +143,7 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(declarations: &'a mut Declarations, scope: &'a mut Scope, source: &'a Source) -> Self {
-        Self { declarations, scope, source, this: None, size: 0, depth: 0, is_before: None }
+        Self { declarations, scope, source, this: None, size: 0, nesting: 0, depth: 0, is_before: None }
     }
 
     fn span(&self, node: &impl syn::spanned::Spanned) -> Span {
@@ -147,6 +152,18 @@ impl<'a> Checker<'a> {
 
     fn unsupported<T>(&self, node: &impl syn::spanned::Spanned, what: &str) -> Checked<T> {
         Err(Diagnostic::error(format!("a model cannot use this {what}")).at(&self.span(node)))
+    }
+
+    /// Lowers an operand. The evaluator recurses as deep as this does.
+    fn operand<T>(&mut self, lower: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.nesting == MAX_OPERATORS {
+            let message = format!("this nests or chains more than {MAX_OPERATORS} operators");
+            return Err(Diagnostic::error(message).at(&self.source.text.span));
+        }
+        self.nesting += 1;
+        let lowered = lower(self);
+        self.nesting -= 1;
+        lowered
     }
 
     /// Runs `lower`, and then forgets the names that it bound.

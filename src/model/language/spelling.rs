@@ -1,5 +1,9 @@
 //! Respells OCL and JavaScript as Rust, so that syn parses them all, and maps places back.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use syn::parse::Parser;
 
 use super::Checked;
@@ -8,7 +12,7 @@ use crate::model::diagram::{MAX_NESTING, Text, after_keyword, is_word_char, spli
 use crate::source::Span;
 
 /// The most tokens in one guard, action or expression.
-pub const MAX_TOKENS: usize = 5_000;
+pub const MAX_TOKENS: usize = 2_000;
 
 /// What `x@pre` becomes a field of.
 pub const BEFORE: &str = "__pre";
@@ -28,16 +32,39 @@ pub enum Mode {
     Statements,
 }
 
+/// A piece of text at its place.
 pub struct Source {
     pub text: Text,
-    rust: String,
-    /// For each byte of `rust`, the start and end in `text` of the token that it came from.
-    origins: Vec<(u32, u32)>,
+    spelt: Rc<Spelt>,
 }
 
-impl Source {
-    pub fn new(text: &Text, mode: Mode) -> Checked<Self> {
-        let mut source = Self { text: text.clone(), rust: String::new(), origins: Vec::new() };
+/// What has been parsed, so that a text that recurs, or is lowered again, is parsed once.
+#[derive(Default)]
+pub struct Sources([FxHashMap<String, Rc<Spelt>>; 2]);
+
+#[derive(Default)]
+struct Spelt {
+    rust: String,
+    /// For each byte of `rust`, the start and end in the text of the token that it came from.
+    origins: Vec<(u32, u32)>,
+    expression: OnceCell<syn::Result<syn::Expr>>,
+    statements: OnceCell<syn::Result<Vec<syn::Stmt>>>,
+}
+
+impl Sources {
+    pub fn get(&mut self, text: &Text, mode: Mode) -> Checked<Source> {
+        let known = &mut self.0[mode as usize];
+        let spelt = match known.get(&**text) {
+            Some(spelt) => Rc::clone(spelt),
+            None => Rc::clone(known.entry(text.to_string()).or_insert(Rc::new(Spelt::new(text, mode)?))),
+        };
+        Ok(Source { text: text.clone(), spelt })
+    }
+}
+
+impl Spelt {
+    fn new(text: &Text, mode: Mode) -> Checked<Self> {
+        let mut source = Self::default();
         let mut speller = Speller { mode, has_then: text.contains("then"), ..Speller::new() };
         let (mut rest, mut count) = (text.trim_start(), 0);
         while !rest.is_empty() {
@@ -61,13 +88,17 @@ impl Source {
         }
         Ok(source)
     }
+}
 
-    pub fn expression(&self) -> Checked<syn::Expr> {
-        syn::parse_str(&self.rust).map_err(|error| self.error(&error))
+impl Source {
+    pub fn expression(&self) -> Checked<&syn::Expr> {
+        let parsed = self.spelt.expression.get_or_init(|| syn::parse_str(&self.spelt.rust));
+        parsed.as_ref().map_err(|error| self.error(error))
     }
 
-    pub fn statements(&self) -> Checked<Vec<syn::Stmt>> {
-        syn::Block::parse_within.parse_str(&format!("{};", self.rust)).map_err(|error| self.error(&error))
+    pub fn statements(&self) -> Checked<&[syn::Stmt]> {
+        let parse = || syn::Block::parse_within.parse_str(&format!("{};", self.spelt.rust));
+        self.spelt.statements.get_or_init(parse).as_deref().map_err(|error| self.error(error))
     }
 
     pub fn place(&self, span: proc_macro2::Span) -> Span {
@@ -81,8 +112,12 @@ impl Source {
 
     fn origin(&self, span: proc_macro2::Span) -> std::ops::Range<usize> {
         let range = span.byte_range();
-        let last = range.end.min(self.origins.len()).checked_sub(1).and_then(|last| self.origins.get(last));
-        match self.origins.get(range.start).zip(last).filter(|_| !range.is_empty()) {
+        let last = range
+            .end
+            .min(self.spelt.origins.len())
+            .checked_sub(1)
+            .and_then(|last| self.spelt.origins.get(last));
+        match self.spelt.origins.get(range.start).zip(last).filter(|_| !range.is_empty()) {
             Some((&(start, _), &(_, end))) => start as usize..end as usize,
             None => 0..self.text.len(),
         }

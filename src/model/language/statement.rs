@@ -4,7 +4,7 @@ use syn::BinOp;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::spelling::{Mode, Source};
+use super::spelling::Mode;
 use super::{Checked, Checker, Declarations, Scope, Typed, Untyped, is_prose};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{Text, is_identifier, split_outer};
@@ -20,11 +20,11 @@ impl Declarations {
         text: &Text,
         is_broadcast: &dyn Fn(OperationId) -> bool,
     ) -> Vec<Statement> {
-        let parsed = Source::new(text, Mode::Statements).map(|source| (source.statements(), source));
-        let Some((statements, source)) = self.report(parsed) else { return Vec::new() };
+        let parsed = self.sources.get(text, Mode::Statements);
+        let Some(source) = self.report(parsed) else { return Vec::new() };
         let parts = || split_outer(text, &[';', ',', '\n']).into_iter().filter_map(|part| text.piece(part));
-        match statements {
-            Ok(statements) => Checker::new(self, scope, &source).block(&statements, is_broadcast),
+        match source.statements() {
+            Ok(statements) => Checker::new(self, scope, &source).block(statements, is_broadcast),
             Err(_) if parts().nth(1).is_some() => {
                 parts().flat_map(|part| self.action(scope, &part, is_broadcast)).collect()
             }

@@ -50,6 +50,9 @@ impl Lowering {
             };
             nodes.push(node(kind, place.variables.clone(), &place.span));
         }
+        let mut leaving = vec![Vec::new(); drawn.places.len()];
+        drawn.flows.iter().for_each(|flow| leaving[flow.source.index()].push(flow));
+        let mut exportable = self.names_in_frames(&nodes);
         for flow in &drawn.flows {
             let question = drawn.places[flow.source]
                 .text
@@ -58,8 +61,8 @@ impl Lowering {
             question
                 .into_iter()
                 .chain(&flow.label)
-                .for_each(|text| self.export(&mut scope, &mut nodes, id(flow.source), text));
-            let condition = self.flow_condition(&mut scope, drawn, flow, question);
+                .for_each(|text| self.export(&mut scope, &mut exportable, &mut nodes, id(flow.source), text));
+            let condition = self.flow_condition(&mut scope, &leaving[flow.source.index()], flow, question);
             let words: Vec<_> = question.into_iter().chain(&flow.label).map(Text::words).collect();
             let implied = flow
                 .answer
@@ -156,10 +159,26 @@ impl Lowering {
         UseCaseAction::Operation(object, operation)
     }
 
+    /// The parameters and replies of all the calls that the nodes make.
+    fn names_in_frames(&self, nodes: &[Node]) -> FxHashSet<String> {
+        let calls = nodes.iter().flat_map(|node| match node.kind {
+            NodeKind::UseCase { action, .. } => self.outer_calls(action),
+            _ => Vec::new(),
+        });
+        calls.flat_map(|operation| self.frame(operation).names).map(|(name, _)| name).collect()
+    }
+
     /// Makes each parameter or reply that `text` mentions a variable of the activity, set by every call that has it.
-    fn export(&self, scope: &mut Scope, nodes: &mut [Node], near: NodeId, text: &Text) {
+    fn export(
+        &self,
+        scope: &mut Scope,
+        exportable: &mut FxHashSet<String>,
+        nodes: &mut [Node],
+        near: NodeId,
+        text: &Text,
+    ) {
         for word in text.split(|c| !is_word_char(c)).filter(|word| is_identifier(word)) {
-            if scope.find(word).is_some() || self.known.objects.contains_key(word) {
+            if !exportable.remove(word) || self.known.objects.contains_key(word) {
                 continue;
             }
             // The nearest activity before the arrow decides the type.
@@ -196,7 +215,7 @@ impl Lowering {
     fn flow_condition(
         &mut self,
         scope: &mut Scope,
-        drawn: &ActivityDiagram,
+        leaving: &[&Flow],
         flow: &Flow,
         question: Option<&Text>,
     ) -> Checked<Option<Expr>> {
@@ -207,13 +226,12 @@ impl Lowering {
         let label = label.map(|label| {
             bracketed(label, '[').map_or_else(|| label.clone(), |(inside, _)| label.slice(inside.trim()))
         });
-        let siblings =
-            || drawn.flows.iter().filter(|it| it.source == flow.source && !std::ptr::eq(*it, flow));
+        let siblings = || leaving.iter().copied().filter(|it| !std::ptr::eq(*it, flow));
         if label.as_ref().is_some_and(|label| label.eq_ignore_ascii_case("else")) && flow.answer.is_none() {
             let others: Vec<_> =
                 siblings().filter(|it| it.label.as_ref().is_none_or(|it| folded(it) != "else")).collect();
             let others =
-                others.into_iter().map(|it| self.flow_condition(scope, drawn, it, question).ok().flatten());
+                others.into_iter().map(|it| self.flow_condition(scope, leaving, it, question).ok().flatten());
             return Ok(others
                 .collect::<Option<Vec<_>>>()
                 .and_then(|all| all.into_iter().reduce(Expr::or))
@@ -221,15 +239,11 @@ impl Lowering {
         }
         // One branch that says `no` makes the other `yes`.
         let opposite = || {
-            siblings()
-                .find_map(|it| answer(it.label.as_ref()?))
-                .map(|other| !other)
-                .filter(|_| flow.answer.is_some())
+            flow.answer.and_then(|_| siblings().find_map(|it| answer(it.label.as_ref()?))).map(|other| !other)
         };
         let answer = label.as_ref().and_then(|label| answer(label)).or_else(opposite).or(flow.answer);
-        let question = question
-            .filter(|it| repeat_range(it).is_none())
-            .map(|it| it.slice(it.trim_end_matches(['?', ' '])));
+        let asked = question.filter(|it| repeat_range(it).is_none());
+        let question = asked.map(|it| it.slice(it.trim_end_matches(['?', ' '])));
         let text = match (&question, &label, answer) {
             (Some(question), _, Some(_)) => question.clone(),
             (Some(question), Some(case), None)
@@ -252,8 +266,7 @@ impl Lowering {
                 Err(error)
             }
             Err(_) => {
-                let asked =
-                    drawn.places[flow.source].text.as_ref().filter(|_| question.is_some()).unwrap_or(&text);
+                let asked = asked.unwrap_or(&text);
                 self.known.note(
                     format!("the model cannot work out `{}`, so tests take it every way", asked.words()),
                     &asked.span,
