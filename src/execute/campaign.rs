@@ -110,8 +110,12 @@ impl Campaign<'_> {
         self.progress.stage("Testing the original", None);
         let baseline = battery.baseline(self.project, &mut build, slots)?;
         self.progress.stage(&format!("Running {}", battery.name()), Some(mutants.len()));
+        let edits = mutants.iter().flat_map(|mutant| &mutant.edits).map(|edit| &edit.replacement);
+        let is_memory_safe =
+            !self.index.files.iter().map(|file| &file.text).chain(edits).any(|text| has_unsafe(text));
         let pool = Pool::new(&build.programs, self.project)?;
-        let (judge, progress) = (Judge { pool: &pool, baseline: &baseline, mode }, self.progress);
+        let (judge, progress) =
+            (Judge { pool: &pool, baseline: &baseline, mode, is_memory_safe }, self.progress);
         let switched = placements.par_iter().with_max_len(1).map(|placement| {
             let settled = match placement {
                 Placement::Slot(slot) => judge.cells(Some(*slot))?.map(Some),
@@ -187,14 +191,14 @@ impl Campaign<'_> {
             let (was, now) = was.zip(*now)?;
             Some(Case {
                 task: Task { test: now.task.test, ..was.task },
-                is_impure: was.is_impure || now.is_impure,
+                access: was.access.max(now.access),
                 ..now
             })
         };
         let cases = baseline.cases.iter().zip(&build.cases).map(moved).collect();
         let baseline = Baseline { cases, reach: Vec::new(), peak_memory: baseline.peak_memory };
         let pool = Pool::new(&build.programs, self.project)?;
-        Judge { pool: &pool, baseline: &baseline, mode }.cells(None)
+        Judge { pool: &pool, baseline: &baseline, mode, is_memory_safe: false }.cells(None)
     }
 
     /// Builds the source of `index` with these mutants, withdrawing what the compiler rejects.
@@ -293,6 +297,11 @@ impl Patience {
 pub fn row(judgements: impl IntoIterator<Item = Judgement>) -> Row {
     let cells: Option<Vec<Vec<Cell>>> = judgements.into_iter().collect();
     cells.map_or(Row::Unviable, |cells| Row::Judged(cells.into_iter().flatten().collect()))
+}
+
+/// Errs towards yes, as in a comment.
+fn has_unsafe(text: &str) -> bool {
+    text.match_indices("unsafe").any(|(at, word)| !text[at + word.len()..].starts_with('_'))
 }
 
 /// The text of each file that the edits change.

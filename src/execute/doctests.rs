@@ -1,7 +1,5 @@
 //! Finds the doctests in the programs that rustdoc builds, from what is printed when each is made to "fail".
 
-use std::ffi::OsString;
-
 use super::cargo::Transcript;
 use super::guardian::Guardian;
 use super::project::Project;
@@ -33,7 +31,12 @@ pub fn of_program(
     // Only a `should_panic` doctest passes by failing, and so goes unnamed.
     let must_fail = name.is_none();
     let name = name.unwrap_or_else(|| format!("{} - should panic", place_in_symbols(&code)));
-    Ok(vec![TestCommand { name, must_fail, words: vec![program.executable.clone().into()] }])
+    Ok(vec![TestCommand {
+        name,
+        must_fail,
+        variable: Default::default(),
+        words: vec![program.executable.clone().into()],
+    }])
 }
 
 /// Fails for the doctests that rustdoc could not compile, or could when it should not.
@@ -64,11 +67,8 @@ fn merged(project: &Project, program: &Program) -> Result<Vec<TestCommand>> {
     let test = |((name, result), number): ((&str, &str), &str)| TestCommand {
         name: name.to_owned(),
         must_fail: result == "ok",
-        words: vec![
-            OsString::from("env"),
-            format!("{MERGED_NUMBER}={number}").into(),
-            program.executable.clone().into(),
-        ],
+        variable: [MERGED_NUMBER, number].map(str::to_owned),
+        words: vec![program.executable.clone().into()],
     };
     Ok(started.zip(fs_err::read_to_string(numbers)?.lines()).map(test).collect())
 }

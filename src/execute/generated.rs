@@ -15,7 +15,7 @@ use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::generate::Test;
 use crate::model::System;
-use crate::protocol::{Digest, Job, Limits, Outcome, Recording, Task};
+use crate::protocol::{Access, Digest, Job, Limits, Outcome, Recording, Task};
 use crate::subject::{Binding, Driver, Lookup};
 use crate::{Error, Result};
 
@@ -147,7 +147,11 @@ impl Battery for Generated<'_> {
             is_optimised,
         };
         let case = |&end: &usize| {
-            Some(Case { program: 0, task: Task { test: end as u32, ..Task::default() }, is_impure: false })
+            Some(Case {
+                program: 0,
+                task: Task { test: end as u32, ..Task::default() },
+                access: Access::Sealed,
+            })
         };
         let cases = self.script.ends.iter().map(case).collect();
         Ok(Attempt::Built(Build {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pool::{Case, Pool};
 use crate::Result;
 use crate::analyze::{Cell, Oracle};
-use crate::protocol::{Job, Limits, Mode, Outcome, Recording};
+use crate::protocol::{Access, Job, Limits, Mode, Outcome, Recording};
 
 /// What the tests do on the original.
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub struct Judge<'a, 'p> {
     pub pool: &'a Pool<'p>,
     pub baseline: &'a Baseline,
     pub mode: Mode,
+    /// Whether no mutant can corrupt memory, so that several may take turns in one process.
+    pub is_memory_safe: bool,
 }
 
 /// Fixed, so that hash order cannot make two runs disagree.
@@ -71,6 +73,7 @@ impl Judge<'_, '_> {
         let job = Job {
             active: slot.map_or(0, |slot| slot + 1),
             mode: self.mode,
+            is_memory_safe: self.is_memory_safe,
             hash_seed: HASH_SEED,
             limits: self.limits(1),
             ..Job::default()
@@ -119,8 +122,8 @@ impl Judge<'_, '_> {
 }
 
 /// Cheap tests first. Those of about the same cost keep their order, so that they can share a process.
-fn cost_class(case: &Case) -> (bool, u32) {
-    (case.is_impure, (case.task.ticks >> 12).checked_ilog2().map_or(0, |log| log + 1))
+fn cost_class(case: &Case) -> (Access, u32) {
+    (case.access, (case.task.ticks >> 12).checked_ilog2().map_or(0, |log| log + 1))
 }
 
 fn cell(outcome: Outcome, case: &Case) -> Cell {
@@ -132,6 +135,6 @@ fn cell(outcome: Outcome, case: &Case) -> Cell {
         Outcome::Panicked | Outcome::Aborted | Outcome::Segfaulted => Cell::Detected(Oracle::Crash),
         Outcome::OverTicks | Outcome::OverCpu | Outcome::OverWall | Outcome::OverMemory => Cell::Hung,
         Outcome::Skipped => Cell::Skipped,
-        Outcome::NeedsSystem => unreachable!("the pool runs {case:?} again as impure"),
+        Outcome::NeedsSystem => unreachable!("the pool runs {case:?} again with more access"),
     }
 }

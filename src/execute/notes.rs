@@ -38,7 +38,7 @@ impl Trace {
     }
 }
 
-/// Runs the cases on the original, in parallel, and marks those that prove impure.
+/// Runs the cases on the original, in parallel, and raises the access of those that need more.
 pub fn record(pool: &Pool, cases: &mut [Case], job: Job, limits: Limits) -> Result<Vec<Recording>> {
     let job = Job { mode: Mode::Record, limits, ..job };
     let chunk = cases.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 4096);

@@ -9,26 +9,26 @@ use super::copy::WorkingCopy;
 use super::project::Project;
 use super::server::{Program, Server};
 use crate::Result;
-use crate::protocol::{Job, Mode, Outcome, Recording, Task};
+use crate::protocol::{Access, Job, Mode, Outcome, Recording, Task};
 
 /// One test of one program.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     pub program: usize,
     pub task: Task,
-    /// Whether it uses files, sockets or processes even on the original.
-    pub is_impure: bool,
+    /// The least that it is known to need.
+    pub access: Access,
 }
 
 pub struct Pool<'a> {
     programs: &'a [Program],
     confinement: &'a Confinement,
     temporary: PathBuf,
-    /// Impure tests hold this shared, and exclusively when they must have the system to themselves.
+    /// Unsealed tests hold this shared, and exclusively when they must have the system to themselves.
     copy: RwLock<&'a mut WorkingCopy>,
-    /// Counts each start and each end of an impure test.
-    impure_events: AtomicUsize,
-    impure_running: AtomicUsize,
+    /// Counts of the tests with full access.
+    writers_started: AtomicUsize,
+    writers_ended: AtomicUsize,
     workers: Vec<Mutex<Vec<Option<Server>>>>,
 }
 
@@ -47,32 +47,38 @@ impl<'a> Pool<'a> {
             confinement,
             temporary,
             copy: RwLock::new(copy),
-            impure_events: AtomicUsize::new(0),
-            impure_running: AtomicUsize::new(0),
+            writers_started: AtomicUsize::new(0),
+            writers_ended: AtomicUsize::new(0),
             workers: (0..rayon::current_num_threads()).map(worker).collect(),
         })
     }
 
-    /// Runs the cases under a job that has no tasks, and marks those that prove impure.
+    /// Runs the cases under a job that has no tasks, and raises the access of those that need more.
     pub fn run(&self, job: &Job, cases: &mut [Case]) -> Result<Vec<Recording>> {
         let mut recordings = Vec::with_capacity(cases.len());
         let is_decided = |recordings: &[Recording]| {
             job.mode == Mode::FirstKill && recordings.iter().any(|recording| recording.outcome.is_kill())
         };
-        for batch in cases.chunk_by_mut(|a, b| (a.program, a.is_impure) == (b.program, b.is_impure)) {
+        for batch in cases.chunk_by_mut(|a, b| (a.program, a.access) == (b.program, b.access)) {
             let start = recordings.len();
-            if !batch[0].is_impure {
+            if batch[0].access == Access::Sealed {
                 let tasks = batch.iter().map(|case| case.task).collect();
                 recordings.extend(self.send(batch[0].program, Job { tasks, ..*job })?);
             }
             recordings.resize(start + batch.len(), SKIPPED);
             let mut is_over = is_decided(&recordings[start..]);
             for (case, recording) in batch.iter_mut().zip(&mut recordings[start..]) {
-                if !is_over && (case.is_impure || recording.outcome == Outcome::NeedsSystem) {
-                    case.is_impure = true;
-                    *recording = self.run_impure(job, case)?;
-                    is_over = is_decided(std::slice::from_ref(recording));
+                if !is_over && case.access != Access::Sealed {
+                    *recording = self.run_unsealed(job, case)?;
                 }
+                while !is_over && recording.outcome == Outcome::NeedsSystem {
+                    case.access = if case.access == Access::Sealed { Access::Reading } else { Access::Full };
+                    *recording = self.run_unsealed(job, case)?;
+                }
+                if recording.outcome == Outcome::NeedsSystem {
+                    *recording = SKIPPED;
+                }
+                is_over |= is_decided(std::slice::from_ref(recording));
             }
             if is_over {
                 break;
@@ -89,38 +95,47 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// Two such tests may clash over a path or a port. So one that fails beside another runs again, alone.
-    fn run_impure(&self, job: &Job, case: &Case) -> Result<Recording> {
-        let job = Job { is_impure: true, tasks: vec![case.task], ..*job };
+    /// A test that writes or binds a port may clash with any that is not sealed. So one that ran beside it
+    /// and failed, or that may have seen its changes, runs again alone.
+    fn run_unsealed(&self, job: &Job, case: &Case) -> Result<Recording> {
+        let job = Job { access: case.access, tasks: vec![case.task], ..*job };
+        let is_writer = case.access == Access::Full;
         let run = || -> Result<Recording> {
             let recording = self.send(case.program, job.clone())?.remove(0);
             let temporary = self.temporary_folder();
-            if std::fs::read_dir(&temporary).map_or(true, |mut entries| entries.next().is_some()) {
+            if is_writer && std::fs::read_dir(&temporary).map_or(true, |mut entries| entries.next().is_some())
+            {
                 _ = fs_err::remove_dir_all(&temporary);
                 fs_err::create_dir_all(&temporary)?;
             }
             Ok(recording)
         };
         let copy = self.copy.read().expect("workers do not panic");
-        let events = self.impure_events.fetch_add(1, Ordering::SeqCst);
-        let had_company = self.impure_running.fetch_add(1, Ordering::SeqCst) > 0;
+        let own = usize::from(is_writer);
+        let ended_before = self.writers_ended.load(Ordering::SeqCst);
+        self.writers_started.fetch_add(own, Ordering::SeqCst);
         let recording = run();
-        let is_disturbed = copy.is_disturbed();
-        self.impure_running.fetch_sub(1, Ordering::SeqCst);
-        let had_company = self.impure_events.fetch_add(1, Ordering::SeqCst) != events + 1 || had_company;
+        let had_company = self.writers_started.load(Ordering::SeqCst) - ended_before > own;
+        let is_disturbed = (is_writer || had_company) && copy.is_disturbed();
         drop(copy);
-        let recording = recording?;
-        if !is_disturbed && (!had_company || recording.outcome == Outcome::Passed) {
-            return Ok(recording);
-        }
-        let mut copy = self.copy.write().expect("workers do not panic");
-        copy.restore()?;
-        if self.workers.len() == 1 {
-            return Ok(recording);
-        }
-        let recording = run();
-        copy.restore()?;
-        recording
+        let is_sound = |it: &Recording| {
+            !had_company || !is_disturbed && matches!(it.outcome, Outcome::Passed | Outcome::NeedsSystem)
+        };
+        let settled = recording.and_then(|recording| {
+            if is_sound(&recording) && !is_disturbed {
+                return Ok(recording);
+            }
+            let mut copy = self.copy.write().expect("workers do not panic");
+            copy.restore()?;
+            if is_sound(&recording) {
+                return Ok(recording);
+            }
+            let recording = run();
+            copy.restore().and(recording)
+        });
+        // Only now, since its changes were there for others to see until they were undone.
+        self.writers_ended.fetch_add(own, Ordering::SeqCst);
+        settled
     }
 
     fn send(&self, program: usize, mut job: Job) -> Result<Vec<Recording>> {

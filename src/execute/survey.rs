@@ -12,7 +12,7 @@ use super::doctests;
 use super::pool::Case;
 use super::project::Project;
 use super::server::{Program, Server};
-use crate::protocol::{RUNNER_MARK, Reader, Task, Writer};
+use crate::protocol::{Access, RUNNER_MARK, Reader, Task, Writer};
 use crate::{Error, Result};
 
 /// The tests of one build.
@@ -29,6 +29,8 @@ pub struct Survey {
 pub struct TestCommand {
     pub name: String,
     pub must_fail: bool,
+    /// To set for it, if not empty, and its value.
+    pub variable: [String; 2],
     pub words: Vec<OsString>,
 }
 
@@ -86,6 +88,7 @@ impl Survey {
                 let whole = TestCommand {
                     name: file,
                     must_fail: false,
+                    variable: Default::default(),
                     words: vec![program.executable.clone().into()],
                 };
                 self.add_commands(project, &program, vec![whole])?;
@@ -122,7 +125,11 @@ impl Survey {
         let mut greeting = Reader(&server.greeting[RUNNER_MARK.len()..]);
         while !greeting.0.is_empty() {
             let test = greeting.number() as u32;
-            self.add_test(format!("{file}::{}", String::from_utf8_lossy(greeting.bytes())), test, false);
+            self.add_test(
+                format!("{file}::{}", String::from_utf8_lossy(greeting.bytes())),
+                test,
+                Access::Sealed,
+            );
         }
         let target = &artifact.target;
         let kind = [
@@ -140,12 +147,13 @@ impl Survey {
 
     fn add_commands(&mut self, project: &Project, like: &Program, tests: Vec<TestCommand>) -> Result<()> {
         let mut listing = Writer::default();
-        for (number, TestCommand { name, must_fail, words }) in tests.into_iter().enumerate() {
+        for (number, TestCommand { name, must_fail, variable, words }) in tests.into_iter().enumerate() {
             let mut command = Writer::default();
+            variable.iter().for_each(|part| command.bytes(part.as_bytes()));
             words.iter().for_each(|word| command.bytes(word.as_bytes()));
             listing.number(must_fail.into());
             listing.bytes(&command.0);
-            self.add_test(name, number as u32, true);
+            self.add_test(name, number as u32, Access::Reading);
         }
         let path = project.scratch().join(format!("commands-{}", self.programs.len()));
         fs_err::write(&path, listing.0)?;
@@ -158,10 +166,10 @@ impl Survey {
         Ok(())
     }
 
-    fn add_test(&mut self, name: String, test: u32, is_impure: bool) {
+    fn add_test(&mut self, name: String, test: u32, access: Access) {
         self.tests.push((
             name,
-            Case { program: self.programs.len(), task: Task { test, ..Task::default() }, is_impure },
+            Case { program: self.programs.len(), task: Task { test, ..Task::default() }, access },
         ));
     }
 }
@@ -207,6 +215,7 @@ fn libtest_tests(program: &Program, file: &str) -> Result<Vec<TestCommand>> {
     let command = |name: String| TestCommand {
         name: format!("{file}::{name}"),
         must_fail: false,
+        variable: Default::default(),
         words: vec![program.executable.clone().into(), "--exact".into(), name.into()],
     };
     Ok(list(&[])?.into_iter().filter(|name| !ignored.contains(name)).map(command).collect())

@@ -1,10 +1,11 @@
 //! A job's progress and results, in memory that outlives the child that writes them.
 
-use crate::protocol::{Note, Outcome, Recording, Writer};
+use crate::protocol::{Job, Note, Outcome, Reader, Recording, Writer};
 use crate::sys;
 
 /// Address space only: a page is taken when it is first written.
 const MAX_TASKS: usize = 1 << 24;
+const MAX_REQUEST: usize = 1 << 29;
 const MAX_NOTES: usize = 1 << 31;
 
 #[repr(C)]
@@ -21,6 +22,14 @@ pub struct Journal {
     pub died_prying: bool,
     /// Set by a child that exits of its own will, between tasks.
     pub has_retired: bool,
+    /// Whether the child has yet to finish a task.
+    pub is_fresh: bool,
+    /// Changes with each task, and comes with its milliseconds and bytes of memory. No limits means that none is running.
+    pub progress: u64,
+    pub limits: Option<(u64, u64)>,
+    /// Of the job's request. 0 once its reply is sent.
+    request_length: usize,
+    request: [u8; MAX_REQUEST],
     notes_end: usize,
     entries: [Entry; MAX_TASKS],
     notes: [u8; MAX_NOTES],
@@ -51,8 +60,14 @@ pub(crate) fn journal() -> &'static mut Journal {
 }
 
 impl Journal {
-    pub fn reset(&mut self) {
-        (self.task, self.notes_end, self.died_prying) = (0, 0, false);
+    /// The job under way. The server and a child take turns at it, and either may begin or end it.
+    pub fn job(&self) -> Option<Job> {
+        (self.request_length > 0).then(|| Job::read(&mut Reader(&self.request[..self.request_length])))
+    }
+
+    pub fn begin(&mut self, request: &[u8]) {
+        self.request[..request.len()].copy_from_slice(request);
+        (self.request_length, self.task, self.notes_end, self.died_prying) = (request.len(), 0, 0, false);
     }
 
     pub fn note(&mut self, notes: &Writer) {
@@ -73,7 +88,7 @@ impl Journal {
 
     pub fn finish(&mut self, outcome: Outcome, micros: u64) {
         self.entries[self.task] = Entry { outcome, micros, notes_end: self.notes_end };
-        (self.last_step, self.died_prying) = (self.step, false);
+        (self.last_step, self.died_prying, self.is_fresh) = (self.step, false, false);
         self.task += 1;
     }
 
@@ -85,12 +100,15 @@ impl Journal {
         &self.entries[..self.task]
     }
 
-    pub fn write_recordings(&self, peak_memory: u64, out: &mut Writer) {
-        let mut start = 0;
+    /// Ends the job, and gives its reply.
+    pub fn end(&mut self, peak_memory: u64) -> Writer {
+        let (mut out, mut start) = (Writer::default(), 0);
         for &Entry { outcome, micros, notes_end } in self.finished() {
             let notes = self.notes[start..notes_end].to_vec();
-            Recording { outcome, micros, peak_memory, notes }.write(out);
+            Recording { outcome, micros, peak_memory, notes }.write(&mut out);
             start = notes_end;
         }
+        (self.request_length, self.limits) = (0, None);
+        out
     }
 }

@@ -18,8 +18,9 @@ pub struct Job {
     pub active: u32,
     /// How many slots the build has.
     pub slots: u32,
-    /// Whether its tests may use the system. Such tests never share a process.
-    pub is_impure: bool,
+    pub access: Access,
+    /// Whether its mutant cannot corrupt memory, so that the process may go on to the next job.
+    pub is_memory_safe: bool,
     /// Whether a recording lists the functions entered and left.
     pub logs_calls: bool,
     pub mode: Mode,
@@ -28,6 +29,17 @@ pub struct Job {
     pub hash_seed: u64,
     pub limits: Limits,
     pub tasks: Vec<Task>,
+}
+
+/// What a test may do besides computing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    /// Nothing. Only such tests share a process.
+    #[default]
+    Sealed,
+    /// Read files, and whatever else cannot affect another process.
+    Reading,
+    Full,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +91,7 @@ pub enum Outcome {
     OverCpu,
     OverWall,
     OverMemory,
-    /// Stopped before a system call that could affect other tests. It must be sent again as impure.
+    /// Stopped before a system call beyond its job's access. It must be sent again with more.
     NeedsSystem,
     Skipped,
 }
@@ -135,8 +147,8 @@ pub struct Reader<'a>(pub &'a [u8]);
 impl Job {
     pub fn write(&self, out: &mut Writer) {
         let Limits { multiple, extra_ticks, extra_millis, memory_bytes } = self.limits;
-        out.numbers(&[self.active.into(), self.slots.into(), self.is_impure.into(), self.mode as u64]);
-        out.numbers(&[self.stack_bytes, self.hash_seed, self.logs_calls.into()]);
+        out.numbers(&[self.active.into(), self.slots.into(), self.access as u64, self.mode as u64]);
+        out.numbers(&[self.stack_bytes, self.hash_seed, self.logs_calls.into(), self.is_memory_safe.into()]);
         out.numbers(&[multiple, extra_ticks, extra_millis, memory_bytes]);
         for task in &self.tasks {
             let Task { test, first_step, ticks, millis } = *task;
@@ -145,9 +157,11 @@ impl Job {
     }
 
     pub fn read(from: &mut Reader) -> Self {
-        let (active, slots, is_impure) = (from.number() as u32, from.number() as u32, from.number() != 0);
+        let (active, slots) = (from.number() as u32, from.number() as u32);
+        let access = [Access::Sealed, Access::Reading, Access::Full][from.number() as usize];
         let mode = [Mode::Record, Mode::Matrix, Mode::FirstKill, Mode::Plain][from.number() as usize];
-        let (stack_bytes, hash_seed, logs_calls) = (from.number(), from.number(), from.number() != 0);
+        let (stack_bytes, hash_seed) = (from.number(), from.number());
+        let (logs_calls, is_memory_safe) = (from.number() != 0, from.number() != 0);
         let limits = Limits {
             multiple: from.number(),
             extra_ticks: from.number(),
@@ -163,7 +177,18 @@ impl Job {
                 millis: from.number() as u32,
             });
         }
-        Self { active, slots, is_impure, logs_calls, mode, stack_bytes, hash_seed, limits, tasks }
+        Self {
+            active,
+            slots,
+            access,
+            is_memory_safe,
+            logs_calls,
+            mode,
+            stack_bytes,
+            hash_seed,
+            limits,
+            tasks,
+        }
     }
 }
 
@@ -363,8 +388,7 @@ pub fn agree(left: &[u8], right: &[u8]) -> bool {
 }
 
 pub fn send(to: &mut dyn Write, message: &[u8]) -> io::Result<()> {
-    to.write_all(&(message.len() as u64).to_le_bytes())?;
-    to.write_all(message)
+    to.write_all(&[&(message.len() as u64).to_le_bytes(), message].concat())
 }
 
 pub fn receive(from: &mut dyn Read) -> io::Result<Vec<u8>> {

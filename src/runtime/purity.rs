@@ -1,5 +1,4 @@
-//! Proof that a test left nothing behind for the next: it made no system call that has an effect, and the
-//! statics, thread-locals and environment are as they were.
+//! Proof that a sealed test left nothing behind for the next: the statics, thread-locals and environment are as they were.
 
 use std::ffi::{CStr, c_int, c_void};
 
@@ -133,70 +132,4 @@ extern "C" fn add_object(object: &sys::LoadedObject, _: usize, image: *mut c_voi
         }
     }
     c_int::from(!fits)
-}
-
-/// System calls that cannot reach another test: those for memory, threads, clocks and randomness, and exits.
-#[cfg(target_arch = "x86_64")]
-mod calls {
-    pub const HARMLESS: &[u32] =
-        &[9, 10, 11, 12, 14, 24, 25, 28, 39, 60, 131, 157, 186, 202, 204, 228, 230, 231, 234, 273, 318, 334];
-    pub const WRITE: u32 = 1;
-    pub const CLONE: u32 = 56;
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-mod calls {
-    pub const HARMLESS: &[u32] = &[
-        93, 94, 98, 99, 113, 115, 123, 124, 131, 132, 135, 167, 172, 178, 214, 215, 216, 222, 226, 233, 278,
-        293,
-    ];
-    pub const WRITE: u32 = 64;
-    pub const CLONE: u32 = 220;
-}
-
-/// Makes every other system call raise `SIGSYS` before it has an effect. False if the kernel cannot.
-pub fn seal() -> bool {
-    /// `struct sock_filter`: an operation, the jumps if true and if false, and an operand.
-    #[repr(C)]
-    struct Instruction(u16, u8, u8, u32);
-    #[repr(C)]
-    struct Program(u16, *const Instruction);
-    const LOAD: u16 = 0x20;
-    const IF_EQUAL: u16 = 0x15;
-    const IF_ABOVE: u16 = 0x25;
-    const IF_ANY_BIT: u16 = 0x45;
-    const RETURN: u16 = 0x06;
-    const ALLOW: Instruction = Instruction(RETURN, 0, 0, 0x7fff_0000);
-    const TRAP: Instruction = Instruction(RETURN, 0, 0, 0x0003_0000);
-    const NO_SUCH_CALL: Instruction = Instruction(RETURN, 0, 0, 0x0005_0000 | 38);
-    const FIRST_ARGUMENT: Instruction = Instruction(LOAD, 0, 0, 16);
-    const CLONE3: u32 = 435;
-    const CLONE_THREAD: u32 = 0x10000;
-    const PR_SET_SECCOMP: c_int = 22;
-    const PR_SET_NO_NEW_PRIVS: c_int = 38;
-
-    let mut filter = vec![Instruction(LOAD, 0, 0, 0)];
-    for (index, &call) in calls::HARMLESS.iter().enumerate() {
-        filter.push(Instruction(IF_EQUAL, (calls::HARMLESS.len() - index) as u8 + 7, 0, call));
-    }
-    filter.extend([
-        // A filter cannot read the flags of `clone3`. Without it the C library uses `clone`.
-        Instruction(IF_EQUAL, 0, 1, CLONE3),
-        NO_SUCH_CALL,
-        Instruction(IF_EQUAL, 0, 2, calls::CLONE),
-        FIRST_ARGUMENT,
-        Instruction(IF_ANY_BIT, 3, 4, CLONE_THREAD),
-        // The standard streams lead nowhere.
-        Instruction(IF_EQUAL, 0, 3, calls::WRITE),
-        FIRST_ARGUMENT,
-        Instruction(IF_ABOVE, 1, 0, 2),
-        ALLOW,
-        TRAP,
-    ]);
-    let program = Program(filter.len() as u16, filter.as_ptr());
-    // SAFETY: the program outlives the call, which copies it.
-    unsafe {
-        sys::prctl(PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize) == 0
-            && sys::prctl(PR_SET_SECCOMP, 2usize, &raw const program) == 0
-    }
 }

@@ -14,6 +14,7 @@ pub mod trace;
 
 mod journal;
 mod libtest;
+mod seal;
 mod switch;
 mod watch;
 

@@ -18,6 +18,7 @@ pub struct Runner {
     steps: Vec<ScriptStep<'static>>,
     /// By observation, whether it varies between runs of the original and so is left out.
     muted: &'static [u8],
+    /// Without its tasks.
     job: Job,
     /// The running test's steps, and the outcome so far after each that has run.
     path: Vec<u32>,
@@ -211,7 +212,7 @@ impl Runner {
 
 impl Tests for Runner {
     fn host(&mut self, job: &Job, work: &mut (dyn FnMut(&mut dyn Tests) + Send)) {
-        self.job = Job { tasks: Vec::new(), ..*job };
+        self.job.hash_seed = job.hash_seed;
         server::on_thread("generated", job, &mut || {
             // SAFETY: a `RandomState` is two numbers. Making one adds 1 to the first of the thread's pair.
             let [first, second]: [usize; 2] = unsafe { std::mem::transmute(RandomState::new()) };
@@ -232,8 +233,11 @@ impl Tests for Runner {
     fn run(&mut self, job: &Job, position: usize) -> Outcome {
         let task = &job.tasks[position];
         let mut shared = 0;
+        self.job = Job { tasks: Vec::new(), ..*job };
         if let Some(previous) = journal().previous().filter(|_| job.mode != Mode::Plain) {
-            self.follow(job.tasks[position - 1].test);
+            if self.path.is_empty() {
+                self.follow(job.tasks[position - 1].test);
+            }
             shared = self.follow(task.test);
             // The test before crashed or hung in a step that this one takes too.
             if previous.outcome >= Outcome::Panicked && (journal().last_step as usize) < shared {

@@ -2,12 +2,14 @@
 
 use std::any::Any;
 use std::fs::File;
+use std::mem::ManuallyDrop;
 use std::os::fd::FromRawFd;
 use std::time::Instant;
 
 use crate::journal::{self, journal};
-use crate::protocol::{self, Job, Mode, Outcome, Reader, Task, Writer};
-use crate::purity::{self, Image};
+use crate::protocol::{self, Access, Job, Mode, Outcome, Reader, Task, Writer};
+use crate::purity::Image;
+use crate::seal;
 use crate::switch::{self, board};
 use crate::sys;
 use crate::watch::{self, Ending};
@@ -25,6 +27,11 @@ pub trait Tests {
         None
     }
 
+    /// Holds the child's tests to this access. False if it cannot.
+    fn seal(&mut self, access: Access) -> bool {
+        seal::seal(access)
+    }
+
     /// Runs the job's task at this position.
     fn run(&mut self, job: &Job, position: usize) -> Outcome;
 }
@@ -33,18 +40,19 @@ pub(crate) const CONTROL_FD: i32 = 901;
 
 /// Greets the harness, which is on standard input, and serves it until it hangs up.
 pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
-    let mut control = take_over();
-    let mut reply = Writer(greeting.to_vec());
-    let mut is_prepared = false;
-    while protocol::send(&mut control, &reply.0).is_ok() {
-        let Ok(request) = protocol::receive(&mut control) else { break };
-        let job = Job::read(&mut Reader(&request));
-        if !std::mem::replace(&mut is_prepared, true) {
-            tests.prepare(&job);
+    take_over();
+    _ = protocol::send(&mut *control(), greeting);
+    let mut job = next_job();
+    job.iter().for_each(|job| tests.prepare(job));
+    let mut peak_memory = 0;
+    while let Some(current) = &job {
+        if is_done(current) {
+            reply(std::mem::take(&mut peak_memory));
+        } else {
+            let memory = run_child(tests, current);
+            peak_memory = peak_memory.max(memory);
         }
-        let peak_memory = run_job(tests, &job);
-        reply.0.clear();
-        journal().write_recordings(peak_memory, &mut reply);
+        job = journal().job().or_else(next_job);
     }
     sys::_exit(0)
 }
@@ -89,7 +97,7 @@ pub fn read_argument() -> Reader<'static> {
     Reader(std::fs::read(path).expect("the harness's file is readable").leak())
 }
 
-fn take_over() -> File {
+fn take_over() {
     const RLIMIT_FSIZE: i32 = 1;
     const RLIMIT_CORE: i32 = 4;
     const PR_SET_CHILD_SUBREAPER: i32 = 36;
@@ -116,48 +124,24 @@ fn take_over() -> File {
             sys::dup3(null, standard, 0);
         }
         sys::close(null);
-        File::from_raw_fd(CONTROL_FD)
     }
 }
 
-/// Forks as often as it takes to settle every task. Returns the most memory that a child used.
-fn run_job(tests: &mut dyn Tests, job: &Job) -> u64 {
-    let mut peak_memory = 0;
-    journal().reset();
+fn control() -> ManuallyDrop<File> {
+    // SAFETY: `take_over` opened the descriptor, and nothing closes it.
+    ManuallyDrop::new(unsafe { File::from_raw_fd(CONTROL_FD) })
+}
+
+/// `None` when the harness hangs up.
+fn next_job() -> Option<Job> {
+    journal().begin(&protocol::receive(&mut *control()).ok()?);
+    let job = journal().job()?;
     (board().active, board().slot_limit, board().is_logging) = (job.active, job.slots, job.logs_calls);
-    while !is_done(job) {
-        let first = journal().task;
-        (journal().has_retired, journal().is_prying, board().is_exhausted) = (false, false, false);
-        // SAFETY: this process has one thread.
-        let child = unsafe { sys::fork() };
-        assert!(child >= 0, "cannot fork");
-        if child == 0 {
-            work(tests, job);
-        }
-        let (ending, memory) = watch::wait(child, job);
-        peak_memory = peak_memory.max(memory);
-        let journal = journal();
-        if journal.has_retired || is_done(job) {
-            continue;
-        }
-        let outcome = match ending {
-            _ if board().is_exhausted => Outcome::OverTicks,
-            Ending::Stopped(outcome) => outcome,
-            Ending::Signal(sys::SIGSYS) if !job.is_impure => Outcome::NeedsSystem,
-            Ending::Signal(sys::SIGSEGV) => Outcome::Segfaulted,
-            Ending::Signal(_) | Ending::Exit => Outcome::Aborted,
-        };
-        if journal.task > first && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
-            // An earlier test may have corrupted or filled the heap, so this one gets a fresh child.
-        } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {
-            journal.died_prying = true;
-        } else {
-            journal.finish(outcome, 0);
-            continue;
-        }
-        journal.rewind();
-    }
-    peak_memory
+    Some(job)
+}
+
+fn reply(peak_memory: u64) {
+    _ = protocol::send(&mut *control(), &journal().end(peak_memory).0);
 }
 
 fn is_done(job: &Job) -> bool {
@@ -166,36 +150,78 @@ fn is_done(job: &Job) -> bool {
         || job.mode == Mode::FirstKill && journal.previous().is_some_and(|entry| entry.outcome.is_kill())
 }
 
-/// In a child: runs tasks for as long as each provably leaves the process as it found it.
-fn work(tests: &mut dyn Tests, job: &Job) -> ! {
-    const PR_SET_PDEATHSIG: i32 = 1;
-    // SAFETY: the child never returns to the `File` that owns the descriptor.
-    unsafe {
-        sys::close(CONTROL_FD);
-        sys::prctl(PR_SET_PDEATHSIG, sys::SIGKILL as usize);
+/// Lets a child get as far as it can, and accounts for the task that it dies in. Returns the memory that it used.
+fn run_child(tests: &mut dyn Tests, job: &Job) -> u64 {
+    let journal = journal();
+    (journal.has_retired, journal.is_prying, journal.is_fresh, board().is_exhausted) =
+        (false, false, true, false);
+    begin_task(job);
+    // SAFETY: this process has one thread.
+    let child = unsafe { sys::fork() };
+    assert!(child >= 0, "cannot fork");
+    if child == 0 {
+        work(tests, job.clone());
     }
-    let pid = sys::getpid();
-    tests.host(job, &mut |tests| {
-        let can_share = !job.is_impure && job.mode != Mode::Plain && journal().task + 1 < job.tasks.len();
-        let mut image = if can_share { tests.image() } else { None };
-        if !job.is_impure && !purity::seal() {
+    let (ending, memory) = watch::wait(child);
+    let journal = journal::journal();
+    let Some(job) = journal.job().filter(|job| !journal.has_retired && !is_done(job)) else { return memory };
+    let outcome = match ending {
+        _ if board().is_exhausted => Outcome::OverTicks,
+        Ending::Stopped(outcome) => outcome,
+        Ending::Signal(sys::SIGSYS) if job.access != Access::Full => Outcome::NeedsSystem,
+        Ending::Signal(sys::SIGSEGV) => Outcome::Segfaulted,
+        Ending::Signal(_) | Ending::Exit => Outcome::Aborted,
+    };
+    if !journal.is_fresh && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
+        // An earlier test may have corrupted or filled the heap, so this one gets a fresh child.
+        journal.rewind();
+    } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {
+        journal.died_prying = true;
+    } else {
+        journal.finish(outcome, 0);
+    }
+    memory
+}
+
+fn begin_task(job: &Job) {
+    let journal = journal();
+    journal.limits = Some((job.limits.millis(job.tasks[journal.task].millis), job.limits.memory_bytes));
+    journal.progress += 1;
+}
+
+/// In a child: runs tasks, and then further jobs, for as long as each provably leaves the process as it found it.
+fn work(tests: &mut dyn Tests, mut job: Job) -> ! {
+    const PR_SET_PDEATHSIG: i32 = 1;
+    // SAFETY: takes no pointer.
+    unsafe { sys::prctl(PR_SET_PDEATHSIG, sys::SIGKILL as usize) };
+    let (pid, stack_bytes) = (sys::getpid(), job.stack_bytes);
+    let can_share =
+        |job: &Job| job.access == Access::Sealed && job.mode != Mode::Plain && job.stack_bytes == stack_bytes;
+    tests.host(&Job { tasks: Vec::new(), ..job }, &mut |tests| {
+        let mut image = if can_share(&job) { tests.image() } else { None };
+        if !tests.seal(job.access) {
             journal().finish(Outcome::NeedsSystem, 0);
             retire();
         }
         loop {
             let started = (job.mode == Mode::Record).then(Instant::now);
-            let outcome = tests.run(job, journal().task);
-            if job.is_impure && sys::getpid() != pid {
+            let outcome = tests.run(&job, journal().task);
+            if job.access == Access::Full && sys::getpid() != pid {
                 // The test forked, and this is its copy.
                 sys::_exit(0);
             }
             let outcome = if board().is_exhausted { Outcome::OverTicks } else { outcome };
-            let micros = started.map_or(0, |started| started.elapsed().as_micros() as u64);
-            journal().finish(outcome, micros);
-            let is_reusable = image.as_mut().is_some_and(Image::is_intact) && !board().is_exhausted;
-            if !is_reusable || is_done(job) {
+            journal().finish(outcome, started.map_or(0, |started| started.elapsed().as_micros() as u64));
+            if board().is_exhausted || !image.as_mut().is_some_and(Image::is_intact) {
                 retire();
             }
+            if is_done(&job) {
+                // A recording needs the child's peak of memory, which only the server learns.
+                let stays = |job: &Job| job.is_memory_safe && job.mode != Mode::Record && can_share(job);
+                let next = stays(&job).then(|| reply(0)).and_then(|()| next_job());
+                job = next.filter(stays).unwrap_or_else(|| retire());
+            }
+            begin_task(&job);
         }
     });
     sys::_exit(1)

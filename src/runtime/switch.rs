@@ -35,6 +35,8 @@ pub(crate) static mut BOARD: Board = unsafe { std::mem::zeroed() };
 
 /// Where a server keeps the board's file open, for its descendants to find.
 const BOARD_FD: c_int = 900;
+/// To read and write, with `O_NOCTTY` and `O_DSYNC`, by which a sealed process's filter knows this call.
+pub(crate) const BOARD_OPEN_FLAGS: c_int = sys::O_RDWR | 0x100 | 0x1000;
 const BOARD_LINK: &[u8] = b"/memfd:mutarena";
 
 // SAFETY: `attach` needs only the C library, which is ready before constructors run.
@@ -131,7 +133,7 @@ extern "C" fn attach() {
         unsafe {
             sys::readlink(path.as_ptr().cast(), link.as_mut_ptr(), link.len());
             if link == BOARD_LINK {
-                return map(sys::open(path.as_ptr().cast(), sys::O_RDWR));
+                return map(sys::open(path.as_ptr().cast(), BOARD_OPEN_FLAGS));
             }
         }
         pid = sys::process_status(pid)[PARENT] as c_int;

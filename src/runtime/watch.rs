@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::time::Instant;
 
 use crate::journal::journal;
-use crate::protocol::{Job, Outcome};
+use crate::protocol::Outcome;
 use crate::server::CONTROL_FD;
 use crate::switch::board;
 use crate::sys;
@@ -22,14 +22,19 @@ const POLL_MILLIS: c_int = 20;
 const WALL_ALLOWANCE: u64 = 3;
 
 /// How the child ended, and the most memory that it used.
-pub fn wait(child: c_int, job: &Job) -> (Ending, u64) {
+pub fn wait(child: c_int) -> (Ending, u64) {
     const PIDFD_OPEN: i64 = 434;
     const READABLE: i16 = 1;
+    const HUNG_UP: i16 = 0x2000;
     // SAFETY: takes no pointer.
     let pidfd = unsafe { sys::syscall(PIDFD_OPEN, child, 0) } as c_int;
-    let mut fds = [pidfd, CONTROL_FD].map(|fd| sys::PollFd { fd, events: READABLE, returned: 0 });
+    let mut fds = [(pidfd, READABLE), (CONTROL_FD, HUNG_UP)].map(|(fd, events)| sys::PollFd {
+        fd,
+        events,
+        returned: 0,
+    });
     let mut stopped = None;
-    let mut since = (usize::MAX, Instant::now(), 0);
+    let mut since = (u64::MAX, Instant::now(), 0);
     let (mut status, mut usage) = (0, sys::Usage::default());
     loop {
         // SAFETY: the pointers are to live values of the right types.
@@ -38,22 +43,24 @@ pub fn wait(child: c_int, job: &Job) -> (Ending, u64) {
             sys::wait4(child, &mut status, NO_HANG, &mut usage) == child
         };
         if fds[1].returned != 0 {
-            // The harness says nothing during a job, so it is gone.
             kill_descendants();
             sys::_exit(0);
         }
         if has_ended {
             break;
         }
+        let (progress, Some((allowed, allowed_memory))) = (journal().progress, journal().limits) else {
+            continue;
+        };
         let (cpu_millis, memory) = measure(sys::getpid());
-        let task = journal().task;
-        if task != since.0 {
-            since = (task, Instant::now(), cpu_millis);
+        if progress != since.0 {
+            // The child may be changing the limits, so a task is judged only when it is met twice.
+            since = (progress, Instant::now(), cpu_millis);
+            continue;
         }
-        let allowed = job.tasks.get(task).map_or(u64::MAX, |task| job.limits.millis(task.millis));
         stopped = stopped.or(if board().is_exhausted {
             Some(Outcome::OverTicks)
-        } else if memory > job.limits.memory_bytes {
+        } else if memory > allowed_memory {
             Some(Outcome::OverMemory)
         } else if cpu_millis.saturating_sub(since.2) > allowed {
             Some(Outcome::OverCpu)
