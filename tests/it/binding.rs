@@ -139,7 +139,7 @@ impl Channel {
 impl Sender<'_> {
     pub fn send(&mut self, letter: Letter, copies: &[u8], note: Option<&str>) -> usize {
         self.0.0.borrow_mut().push(letter);
-        copies.len() + note.map_or(0, |_| 1) // killed: `+` with `-`
+        copies.len() + note.map_or(1, |_| 2) // killed: `+` with `-`
     }
 }
 impl<T> Receiver<'_, T> {
@@ -159,7 +159,7 @@ fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
         (
             "model.puml",
             "@startuml\nstruct Letter {\n urgent: bool\n text: String\n}\n\
-            class Sender {\n send(letter: Letter, copies: Vec<u8, 2>, note: Option<String>): usize = copies.len() + if note.is_some() { 1 } else { 0 }\n}\n\
+            class Sender {\n send(letter: Letter, copies: Vec<u8, 2>, note: Option<String>): usize = copies.len() + if note.is_some() { 2 } else { 1 }\n}\n\
             class Receiver {\n count(): u32\n close(): u32\n}\n@enduml\n\
             @startuml Receiver\n[*] --> Listening\nListening --> Listening : count\nListening --> [*] : close\n@enduml\n",
         ),
