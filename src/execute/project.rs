@@ -116,14 +116,14 @@ impl Project {
     }
 
     pub(super) fn build_command(&self, subcommand: &str, packages: &[String], role: Role) -> Result<Command> {
-        self.cargo.build_command(subcommand, packages, role, &self.runtime.library)
+        self.cargo.build_command(subcommand, &self.ids(packages), role, &self.runtime.library)
     }
 
     /// Optimising only the workspace's own packages keeps the built dependencies, and their checks stay the user's.
     pub(super) fn tune(&self, command: &mut Command, is_optimised: bool) {
         command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
         for member in self.workspace.members.iter().filter(|_| is_optimised) {
-            let package = format!("{}@{}", member.name, member.version);
+            let package = &member.id.repr;
             for profile in ["dev", "test"] {
                 command.arg("--config").arg(format!("profile.{profile}.package.{package:?}.opt-level=1"));
             }
@@ -134,12 +134,18 @@ impl Project {
         self.selected().flat_map(|member| &member.targets).any(|target| target.doctest)
     }
 
+    /// A name alone is ambiguous when a package depends on a published version of itself.
+    fn ids(&self, packages: &[String]) -> Vec<String> {
+        let members = self.workspace.members.iter().filter(|member| packages.contains(&member.name));
+        members.map(|member| member.id.repr.clone()).collect()
+    }
+
     fn selected(&self) -> impl Iterator<Item = &Package> {
         self.workspace.members.iter().filter(|member| self.packages.contains(&member.name))
     }
 
     fn settings(&self, common: Vec<Cfg>) -> Result<Settings> {
-        let features = self.cargo.features(&self.packages)?;
+        let features = self.cargo.features(&self.ids(&self.packages))?;
         let mut settings = Settings { common, features, ..Settings::default() };
         if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {
             // What this builds, the real build needs too.

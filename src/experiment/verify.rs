@@ -62,7 +62,10 @@ fn verify_subject(
         return Err(changed("tests").into());
     }
     let differences = chosen.iter().zip(&plain.matrix.rows).filter_map(|(&at, row)| {
-        Some((results.mutants[at].clone(), difference(results, &results.matrix.rows[at], row)?))
+        Some((
+            results.mutants[at].clone(),
+            difference(results, &results.matrix.rows[at], row, options.first_kill)?,
+        ))
     });
     Ok(Verification {
         subject: results.name.clone(),
@@ -71,7 +74,7 @@ fn verify_subject(
     })
 }
 
-fn difference(results: &SubjectResults, fast: &Row, plain: &Row) -> Option<String> {
+fn difference(results: &SubjectResults, fast: &Row, plain: &Row, stops_early: bool) -> Option<String> {
     let (fast, plain) = match (fast.cells(), plain.cells()) {
         (Some(fast), Some(plain)) => (fast, plain),
         (None, None) => return None,
@@ -79,22 +82,12 @@ fn difference(results: &SubjectResults, fast: &Row, plain: &Row) -> Option<Strin
         (None, Some(_)) => return Some("the run found it unviable, but it compiles".to_owned()),
     };
     let mut cells = results.tests.iter().zip(fast.iter().zip(plain.iter()));
-    let (test, (fast, plain)) = cells.find(|(test, (fast, plain))| {
-        *fast != Cell::Skipped && !agree(test, *fast, *plain, has_skips(results))
-    })?;
+    let (test, (fast, plain)) = cells
+        .find(|(test, (fast, plain))| *fast != Cell::Skipped && !agree(test, *fast, *plain, stops_early))?;
     Some(format!("test {} is {} in the run, and {} compiled alone", test.id, describe(fast), describe(plain)))
 }
 
 /// A run that stops at first kills also stops a test at its first difference, before a weaker oracle has its turn.
-fn has_skips(results: &SubjectResults) -> bool {
-    results
-        .matrix
-        .rows
-        .iter()
-        .filter_map(Row::cells)
-        .any(|cells| cells.iter().any(|cell| cell == Cell::Skipped))
-}
-
 fn agree(test: &TestRecord, fast: Cell, plain: Cell, stops_early: bool) -> bool {
     // Seen from outside its process, a crate's own test can only pass or fail.
     let is_coarse = test.steps.is_empty() || stops_early;

@@ -22,6 +22,8 @@ pub struct Journal {
     pub died_prying: bool,
     /// Set by a child that exits of its own will, between tasks.
     pub has_retired: bool,
+    /// The job's tests that ran out of ticks.
+    pub hangs: u32,
     /// Whether the child has yet to finish a task.
     pub is_fresh: bool,
     /// Changes with each task, and comes with its milliseconds and bytes of memory. No limits means that none is running.
@@ -67,6 +69,7 @@ impl Journal {
 
     pub fn begin(&mut self, request: &[u8]) {
         self.request[..request.len()].copy_from_slice(request);
+        self.hangs = 0;
         (self.request_length, self.task, self.notes_end, self.died_prying) = (request.len(), 0, 0, false);
     }
 

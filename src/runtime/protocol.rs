@@ -193,8 +193,10 @@ impl Job {
 }
 
 impl Limits {
-    pub fn ticks(&self, original: u64) -> u64 {
-        original.saturating_mul(self.multiple).saturating_add(self.extra_ticks)
+    /// A mutant that has hung many tests will most likely hang the next too, so the extra halves after every
+    /// eight of a job's hangs, five times at most.
+    pub fn ticks(&self, original: u64, hangs: u32) -> u64 {
+        original.saturating_mul(self.multiple).saturating_add(self.extra_ticks >> (hangs / 8).min(5))
     }
 
     pub fn millis(&self, original: u32) -> u64 {

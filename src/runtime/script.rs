@@ -148,7 +148,7 @@ impl Runner {
         journal().step = depth as u32;
         self.args = Reader(self.step().args);
         self.is_observing = depth >= self.first_observed;
-        self.fuel = self.job.limits.ticks(self.step().ticks);
+        self.fuel = self.job.limits.ticks(self.step().ticks, journal().hangs);
         let board = board();
         board.fuel = self.fuel;
         board.is_tracing = self.is_observing && self.outcome == Outcome::Passed;

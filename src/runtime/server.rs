@@ -59,7 +59,7 @@ pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
 
 /// Runs a whole test within its task's budget, and notes its work if the job records.
 pub fn metered(job: &Job, task: &Task, test: &mut dyn FnMut() -> Outcome) -> Outcome {
-    let fuel = job.limits.ticks(task.ticks);
+    let fuel = job.limits.ticks(task.ticks, journal().hangs);
     board().fuel = fuel;
     if job.mode != Mode::Record {
         return test();
@@ -178,6 +178,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job) -> u64 {
     } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {
         journal.died_prying = true;
     } else {
+        journal.hangs += u32::from(outcome == Outcome::OverTicks);
         journal.finish(outcome, 0);
     }
     memory
