@@ -9,8 +9,8 @@ use crate::analyze::{Drawing, DrawingKind, DrawnArrow, DrawnNode, Shape};
 use crate::generate::Suite;
 use crate::model::step::{Event, Stepper};
 use crate::model::{
-    Activity, Chart, ClassId, Collaboration, Expr, Interaction, MessageId, NodeId, NodeKind, OperationId,
-    OperationKind, StateId, StateKind, System, Transition, TransitionId,
+    Activity, Chart, ClassId, Collaboration, Expr, ExprKind, Interaction, MessageId, NodeId, NodeKind,
+    OperationId, OperationKind, StateId, StateKind, System, Transition, TransitionId,
 };
 
 pub fn drawings(system: &System, suites: &[&Suite]) -> Vec<Drawing> {
@@ -174,7 +174,7 @@ impl Artist<'_> {
     }
 
     fn activity(&self, index: usize, activity: &Activity) -> Drawing {
-        let mut drawing = blank(format!("Use cases of {}", activity.name), DrawingKind::Activity);
+        let mut drawing = blank(format!("Activity {}", activity.name), DrawingKind::Activity);
         // Only a use case suite knows which arrows its tests follow.
         let is_measured =
             self.taken.iter().flat_map(|(_, marks)| marks).any(|it| matches!(it, Mark::Flow(..)));
@@ -216,7 +216,15 @@ fn lifeline(drawing: &mut Drawing, class: &str) -> usize {
 }
 
 fn guarded(label: &str, guard: Option<&Expr>) -> String {
-    guard.map_or(label.into(), |guard| format!("{label} [{}]", guard.span.text())).trim().into()
+    guard.map_or(label.into(), |guard| format!("{label} [{}]", spelled(guard))).trim().into()
+}
+
+/// The other way out of a decision is a negation that nobody wrote, at the place of the question.
+fn spelled(condition: &Expr) -> String {
+    match &condition.kind {
+        ExprKind::Not(inner) if inner.span.range == condition.span.range => format!("not {}", spelled(inner)),
+        _ => condition.span.text().into(),
+    }
 }
 
 #[cfg(test)]
@@ -256,6 +264,7 @@ mod tests {
         let alone = arrows(&system, "statechart:transition").concat();
         assert!(alone.contains(&format!("!{message}")) && alone.contains(&"? > : ".into()), "{alone:#?}");
         let whole = arrows(&system, "usecase:scenario").concat();
+        assert!(whole.contains(&" > result: [not quiz.in_state(Asking)]".into()), "{whole:#?}");
         assert!(whole.contains(&message.into()) && whole.contains(&"result > logout: ".into()), "{whole:#?}");
     }
 }

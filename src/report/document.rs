@@ -73,6 +73,7 @@ impl Topic {
 impl Block {
     /// `None` if the table has no rows.
     pub fn table(title: &str, note: &str, table: Table) -> Option<Self> {
+        let table = table.without_blank_columns();
         (!table.rows.is_empty()).then(|| Self::Table { title: title.into(), note: note.into(), table })
     }
 

@@ -18,6 +18,17 @@ impl Table {
         self.rows.push([name.into()].into_iter().chain(cells).collect());
     }
 
+    /// Without the columns of figures that have only dashes.
+    pub fn without_blank_columns(mut self) -> Self {
+        for column in (self.names..self.header.len()).rev() {
+            if self.rows.iter().all(|row| row[column] == "-") {
+                self.header.remove(column);
+                self.rows.iter_mut().for_each(|row| _ = row.remove(column));
+            }
+        }
+        self
+    }
+
     /// In columns for a terminal.
     pub fn aligned(&self) -> String {
         let lines: Vec<Vec<_>> = std::iter::once(&self.header)

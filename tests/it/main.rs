@@ -6,6 +6,7 @@ mod demo;
 mod formats;
 mod harm;
 mod modelling;
+mod experiment;
 mod pages;
 mod projects;
 mod random_charts;

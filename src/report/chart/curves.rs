@@ -23,15 +23,15 @@ pub fn curves(curves: &[Curve]) -> String {
     let top = svg.legend(colours().map(|(group, colour)| (group, colour, 1.0))) + 6.0;
     let (left, right, bottom) = (42.0, WIDTH - 26.0, top + 250.0);
     let most = curves.iter().flat_map(|curve| &curve.points).map(|&(steps, _)| steps).max().unwrap_or(1);
-    let decades = (most.max(2) - 1).ilog10() + 1;
-    let x = |steps: u64| left + (right - left) * libm::log10(steps as f64) / f64::from(decades);
+    let most = most.max(10);
+    let x = |steps: u64| left + (right - left) * libm::log10(steps as f64) / libm::log10(most as f64);
     let y = |score: f64| bottom - (bottom - top) * score;
 
     for score in [0.0, 0.25, 0.5, 0.75, 1.0] {
         svg.grid_line([left, y(score)], [right, y(score)]);
         svg.text(left - 6.0, y(score), Anchor::End, &format!("{}%", score * 100.0));
     }
-    for steps in (0..=decades).map(|power| 10_u64.pow(power)) {
+    for steps in (0..=most.ilog10()).map(|power| 10_u64.pow(power)) {
         svg.grid_line([x(steps), top], [x(steps), bottom]);
         svg.text(x(steps), bottom + 12.0, Anchor::Middle, &steps.to_string());
     }
@@ -40,10 +40,12 @@ pub fn curves(curves: &[Curve]) -> String {
     for (group, colour) in colours() {
         for curve in curves.iter().filter(|curve| curve.group == group) {
             let Some(&(steps, score)) = curve.points.last() else { continue };
+            // Many lines rising from nothing would hide where they lead.
+            let first = curve.points.iter().position(|it| it.1 > 0.0).unwrap_or(0);
             let points: Vec<_> =
-                curve.points.iter().map(|it| format!("{:.1} {:.1}", x(it.0), y(it.1))).collect();
+                curve.points[first..].iter().map(|it| format!("{:.1} {:.1}", x(it.0), y(it.1))).collect();
             svg.with_tip(&format!("{}: {} in {steps} steps", curve.name, percent(score)), |svg| {
-                svg.stroke(&format!("M{}", points.join("L")), colour, 1.6, 0.7);
+                svg.stroke(&format!("M{}", points.join("L")), colour, 1.3, 0.55);
                 svg.dot([x(steps), y(score)], 4.0, colour, 1.0);
             });
         }

@@ -107,8 +107,8 @@ fn line(svg: &mut Svg, route: &Route, items: &[Item], nodes: &[DrawnNode]) {
         let port = |index: usize, other: usize, side: f64| {
             let Item { at: [x, y], size, .. } = items[index];
             let is_box = nodes.get(index).is_some_and(|node| node.shape == Shape::Box);
-            let room = if is_box { size[0] / 2.0 - 8.0 } else { 0.0 };
-            let lean = ((items[other].at[0] - x) / 3.0).clamp(-room, room);
+            let room = if is_box || is_loop { (size[0] / 2.0 - 12.0).max(0.0) } else { 0.0 };
+            let lean = ((items[other].at[0] - x) / if is_loop { 1.5 } else { 3.0 }).clamp(-room, room);
             [x + lean - if is_loop { 5.0 * down } else { 0.0 }, y + side * size[1] / 2.0]
         };
         let ([x1, y1], [x2, y2]) = (port(pair[0], pair[1], down), port(pair[1], pair[0], -down));

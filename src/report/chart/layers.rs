@@ -23,7 +23,7 @@ pub struct Route {
     pub label: usize,
 }
 
-const GAP: [f64; 2] = [18.0, 20.0];
+const GAP: [f64; 2] = [18.0, 24.0];
 
 /// Takes the size of each node, and each arrow's ends with the size of its label.
 pub fn layout(nodes: &[[f64; 2]], arrows: &[([usize; 2], [f64; 2])]) -> Layout {

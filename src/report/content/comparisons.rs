@@ -143,12 +143,14 @@ fn contests(study: &Study, levels: Levels) -> Option<Block> {
         };
         let (ways, found) =
             (Way::ALL.map(|way| contest.way(way).map_or("-".into(), difference)), contest.as_run());
-        let sizes = [format!("{:.2}", found.a12), format!("{:.1}", found.spread * 100.0)];
+        let spread =
+            if found.samples == [1, 1] { "-".into() } else { format!("{:.1}", found.spread * 100.0) };
+        let sizes = [format!("{:.2}", found.a12), spread];
         table.add(contest.names[0], [contest.names[1].into(), finding].into_iter().chain(ways).chain(sizes));
     }
     let note = "A's score less B's in points, with its p-value after Holm's correction. A difference is claimed \
                 only if it holds as run, on the mutants that both reach, and through the system. Spread is the \
-                standard deviation due to test data. A dash marks a way that this run cannot tell.";
+                standard deviation due to test data. Equal cost needs enough repeats of the cheaper strategy.";
     Block::table(&format!("Strategies on {}", faults(levels)), note, table)
 }
 
@@ -183,7 +185,7 @@ fn controls(tally: &Tally) -> Option<Block> {
 }
 
 fn difference(found: Comparison) -> String {
-    format!("{} (p {})", points(found.scores[0] - found.scores[1]), p_value(found.p_adjusted))
+    format!("{} (p={})", points(found.scores[0] - found.scores[1]), p_value(found.p_adjusted))
 }
 
 #[cfg(test)]

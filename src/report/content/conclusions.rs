@@ -1,6 +1,6 @@
 //! What the numbers show, in plain sentences.
 
-use super::p_value;
+use super::{p_value, points};
 use crate::analyze::{Contest, Fate, Finding, Levels, Oracle, Study, Tally, Way, mean_count, percent};
 
 /// The strategies whose differences the papers make claims about.
@@ -13,6 +13,7 @@ pub fn all(tally: &Tally, study: Option<&Study>) -> Vec<String> {
     sentences.extend(survivors(tally));
     if let Some(study) = study {
         sentences.extend(between_strategies(tally, study));
+        sentences.extend(costs(study));
         sentences.extend(against_random_walks(study));
         sentences.extend(found_alone(study));
     }
@@ -88,14 +89,32 @@ fn contest(contest: &Contest) -> String {
         figures += &format!("; test data alone moves a score by {:.1} points", found.spread * 100.0);
     }
     let condition = |way| match way {
-        Way::ThroughSystem => "with every test calling the whole system",
-        _ => "on the mutants that both reach",
+        Way::AsRun => "as run",
+        Way::BothReach => "on the mutants that both reach",
+        Way::ThroughSystem => "through the system",
+        Way::EqualCost => "at equal cost",
+    };
+    let failure = |way| {
+        let other = contest.way(way).filter(|other| other.winner() != Some(first))?;
+        Some(format!("{} ({} points)", condition(way), points(other.scores[first] - other.scores[1 - first])))
     };
     let lead = format!("On {faults}, {a} scores higher than {b}");
     match contest.finding() {
-        Finding::Better(_) => format!("{lead} ({figures}), and reach and entry point do not explain it."),
-        Finding::Confounded(_, way) => {
-            format!("{lead} as run ({figures}), but not {}, so no difference is claimed.", condition(way))
+        Finding::Better(_) => {
+            let cost = match (contest.way(Way::EqualCost), failure(Way::EqualCost)) {
+                (None, _) => "They were not compared at equal cost".into(),
+                (_, Some(failure)) => format!("The lead is not shown {failure}"),
+                (Some(_), None) => "The lead holds at equal cost".into(),
+            };
+            format!("{lead} ({figures}), and reach and entry point do not explain it. {cost}.")
+        }
+        Finding::Confounded(..) => {
+            let failures: Vec<_> =
+                [Way::BothReach, Way::ThroughSystem].into_iter().filter_map(failure).collect();
+            format!(
+                "{lead} as run ({figures}), but not detectably {}, so no difference is claimed.",
+                failures.join(" or ")
+            )
         }
         Finding::Unchecked(_, way) => {
             format!(
@@ -112,6 +131,13 @@ fn contest(contest: &Contest) -> String {
             found.samples[0], found.samples[1]
         ),
     }
+}
+
+fn costs(study: &Study) -> Option<String> {
+    let all = study.strategies.iter().map(|strategy| &strategy.series);
+    let main: Vec<_> = all.filter(|series| MAIN_STRATEGIES.contains(&series.name)).collect();
+    let costs = main.iter().map(|series| format!("{:.0} for {}", series.mean(|it| it.steps), series.name));
+    (main.len() > 1).then(|| format!("The steps of each strategy's suites together: {}.", listed(costs)))
 }
 
 fn against_random_walks(study: &Study) -> Option<String> {
@@ -190,6 +216,7 @@ Together, the suites detect 40 of 48 viable mutants (83.3%): 24 of 30 unit fault
 That leaves 8 undetected: 6 seen by no oracle and 2 seen only by the trace oracle.
 On unit faults there is no detectable difference between statechart and collaboration (80.0% against 73.3%, adjusted p = 0.500).
 On integration faults there is no detectable difference between statechart and collaboration (88.9% against 88.9%, adjusted p = 1.000).
+The steps of each strategy's suites together: 1 for statechart and 1 for collaboration.
 Mutants found by one strategy alone: 2 by statechart.";
         assert_eq!(text, expected);
     }
@@ -199,7 +226,7 @@ Mutants found by one strategy alone: 2 by statechart.";
         let rows = [["u o-"].repeat(9), vec!["u oo"], ["i .o"].repeat(10)].concat();
         let text = conclude(&rows, &["statechart:x 0", "collaboration:y 1"]);
         assert!(
-            text.contains("but not on the mutants that both reach, so no difference is claimed"),
+            text.contains("but not detectably on the mutants that both reach (+0.0 points), so no"),
             "{text}"
         );
         assert!(text.contains("collaboration scores higher than statechart (100.0% against 0.0%"), "{text}");

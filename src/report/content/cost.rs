@@ -22,17 +22,21 @@ pub fn blocks(tally: &Tally) -> Vec<Block> {
             series.mean(|sample| sample.preamble_steps),
             series.mean(|sample| sample.calls),
         ];
+        let mut costs = costs.map(mean_count);
+        if !series.is_generated() {
+            costs[2..].fill("-".into());
+        }
         let scores =
             [series.score(Oracle::HEADLINE, all).and_then(MeanScore::ratio), pool.expected_score(series)];
         let apfds: Vec<_> = progress.iter().filter_map(Progress::apfd).collect();
         let apfd = if apfds.is_empty() { "-".into() } else { format!("{:.2}", mean(apfds)) };
         let scores = scores.map(|score| score.map_or("-".into(), percent));
-        table.add(series.name, costs.map(mean_count).into_iter().chain(scores).chain([apfd]));
+        table.add(series.name, costs.into_iter().chain(scores).chain([apfd]));
         if !all.is_clear() && (series.is_generated() || tally.suites.len() == 1) {
             curves.push(curve(series, progress, all.count_ones(..)));
         }
     }
-    let note = "Each line is a suite, as its tests run in order. A test counts once it has run whole.";
+    let note = "Each line is a suite, from its first detection, as its tests run in order. A test counts once it has run whole.";
     let figure = (!curves.is_empty())
         .then(|| Block::figure("cost", "Detection against cost", note, chart::curves(&curves)));
     let note = "A crate's own test counts as one step. Random draw is the exact expected score of tests of the same \

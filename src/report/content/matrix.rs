@@ -1,23 +1,22 @@
 //! Who finds what: the overlap of strategies, and the kill matrix as a picture.
 
-use crate::analyze::{Levels, MeanScore, Oracle, Series, Study, Tally, TestSet, mean_count};
+use crate::analyze::{Levels, Oracle, Series, Study, Tally, TestSet, mean_count};
 use crate::report::chart::{self, Band};
 use crate::report::document::Block;
 use crate::report::table::Table;
 
 /// The heat map merges neighbouring mutants and tests to stay within these.
 const MOST_COLUMNS: usize = 160;
-const MOST_ROWS: usize = 80;
+const MOST_ROWS: usize = 120;
 
 pub fn overlap(tally: &Tally, study: &Study) -> Vec<Block> {
-    let (names, total) = (study.names(), tally.viable(Levels::All).count_ones(..) as f64);
-    if names.len() < 2 || total == 0.0 {
+    let (names, total) = (study.names(), tally.viable(Levels::All).count_ones(..));
+    if names.len() < 2 || total == 0 {
         return Vec::new();
     }
     let mut table = Table::new(1, ["strategy", "only it finds"].into_iter().chain(names.iter().copied()));
     for (row, name) in names.iter().enumerate() {
-        let together =
-            |column| MeanScore { detected: study.overlap.together(&[row, column]), total }.to_string();
+        let together = |column| mean_count(study.overlap.together(&[row, column]));
         table.add(
             name,
             [mean_count(study.overlap.alone(row))].into_iter().chain((0..names.len()).map(together)),
@@ -26,7 +25,8 @@ pub fn overlap(tally: &Tally, study: &Study) -> Vec<Block> {
     let note = "Each bar counts the mutants that exactly the dotted strategies find. The largest are shown.";
     let svg = chart::combinations(&names, &study.overlap.combinations);
     let figure = Block::figure("overlap", "Which strategies find a mutant", note, svg);
-    let note = "Each score is of the row's and the column's strategy together.";
+    let note =
+        &format!("Of {total} viable mutants, those that the row's and the column's strategy find together.");
     [figure].into_iter().chain(Block::table("Alone and in pairs", note, table)).collect()
 }
 

@@ -53,7 +53,11 @@ fn article(index: usize, part: &Part, tally: Option<&Tally>) -> String {
             html += "<p class=\"wide\"><label>Coverage by <select name=\"coverage\"></select></label> \
                      <span class=\"taken\">\u{2501} taken</span> <span class=\"missed\">\u{254d} not taken</span></p>\n";
         }
-        html.extend(section.blocks.iter().map(block));
+        let mut tables = 0;
+        for found in &section.blocks {
+            tables += usize::from(matches!(found, Block::Table { .. }));
+            html += &block(found, tables <= 1);
+        }
         html += "</section>\n";
     }
     if let Some(tally) = tally {
@@ -62,14 +66,10 @@ fn article(index: usize, part: &Part, tally: Option<&Tally>) -> String {
     html + "</article>\n"
 }
 
-fn block(block: &Block) -> String {
-    let figure = |class, title: &str, body: &str, note: &str| {
-        format!(
-            "<figure class=\"{class}\"><h3>{}</h3><div class=\"scroll\" tabindex=\"0\">{body}</div>\
-             <figcaption>{}</figcaption></figure>\n",
-            escape(title),
-            escape(note)
-        )
+/// A long table starts folded, unless it is its section's first.
+fn block(block: &Block, is_first_table: bool) -> String {
+    let body = |body: &str, note: &str| {
+        format!("<div class=\"scroll\" tabindex=\"0\">{body}</div><p class=\"note\">{}</p>", escape(note))
     };
     match block {
         Block::Findings(findings) => {
@@ -78,8 +78,17 @@ fn block(block: &Block) -> String {
             format!("<ul class=\"findings\">{items}</ul>\n")
         }
         Block::Note(note) => format!("<p class=\"note wide\">{}</p>\n", escape(note)),
-        Block::Table { title, note, table } => figure("wide", title, &table_html(table), note),
-        Block::Figure(chart) => figure("chart", &chart.title, &chart.svg, &chart.note),
+        Block::Table { title, note, table } => format!(
+            "<details class=\"wide table\"{}><summary><h3>{}</h3></summary>{}</details>\n",
+            if is_first_table || table.rows.len() <= 12 { " open" } else { "" },
+            escape(title),
+            body(&table_html(table), note)
+        ),
+        Block::Figure(chart) => format!(
+            "<figure class=\"chart\"><h3>{}</h3>{}</figure>\n",
+            escape(&chart.title),
+            body(&chart.svg, &chart.note)
+        ),
     }
 }
 

@@ -24,6 +24,12 @@ function linesOf(data, file) {
   return data.lines.get(file);
 }
 
+// Descriptions quote code in backticks, which the code itself may hold too.
+function withCode(text) {
+  const parts = text.split("`");
+  return parts.length % 2 ? parts.map((part, at) => (at % 2 ? element("code", "", part) : part)) : [text];
+}
+
 function codeLine(className, number, ...parts) {
   return element("div", `line ${className}`, element("span", "number", number), element("code", "", ...parts));
 }
@@ -91,7 +97,7 @@ function mutantRow(data, mutant) {
     "",
     element("span", `verdict ${mutant.verdict}`, mutant.verdict),
     element("code", "place", `${fileOf(mutant)}:${lineOf(mutant)}`),
-    element("span", "description", mutant.description),
+    element("span", "description", ...withCode(mutant.description)),
   );
   const row = element("details", "mutant", summary);
   row.addEventListener("toggle", () => row.append(explanation(data, mutant)), { once: true });
