@@ -51,13 +51,12 @@ impl Comparison {
         if total == 0.0 {
             return None;
         }
-        let (method, p, a12) = if let [[first], [second]] = samples {
-            let only = |a: &MutantSet, b| a.difference(b).filter(|&index| over[index]).count();
-            let p = stats::mcnemar(only(first, second), only(second, first));
-            (Method::McNemar, p, 0.5 + (a[0] - b[0]) / 2.0)
-        } else {
-            let found = stats::mann_whitney(&a, &b)?;
-            (Method::MannWhitney, found.p, found.a12)
+        let ranked = stats::mann_whitney(&a, &b)?;
+        let (method, p, a12) = match (a.len(), b.len()) {
+            (1, 1) => (Method::McNemar, weakest_mcnemar(samples, over), 0.5 + (a[0] - b[0]) / 2.0),
+            // A group of one has too few ranks for Mann-Whitney to find any difference.
+            (1, _) | (_, 1) => (Method::McNemar, weakest_mcnemar(samples, over), ranked.a12),
+            _ => (Method::MannWhitney, ranked.p, ranked.a12),
         };
         Some(Self {
             method,
@@ -152,6 +151,16 @@ pub fn pairs<T>(items: &[T]) -> impl Iterator<Item = [&T; 2]> {
     items.iter().enumerate().flat_map(|(index, a)| items[index + 1..].iter().map(move |b| [a, b]))
 }
 
+/// The largest p-value over all pairs of samples, or 1 if they disagree on which suite does better.
+fn weakest_mcnemar([a, b]: [&[&MutantSet]; 2], over: &MutantSet) -> f64 {
+    let only = |a: &MutantSet, b: &MutantSet| a.difference(b).filter(|&index| over[index]).count();
+    let counts: Vec<_> = a.iter().flat_map(|a| b.iter().map(|b| (only(a, b), only(b, a)))).collect();
+    if counts.iter().any(|(a, b)| a.cmp(b) != counts[0].0.cmp(&counts[0].1)) {
+        return 1.0;
+    }
+    counts.into_iter().map(|(a, b)| stats::mcnemar(a, b)).fold(0.0, f64::max)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -177,6 +186,16 @@ mod tests {
         let found = compare(&["u ..oo"], &suites.repeat(3))[0];
         assert_eq!((found.method, found.a12, found.winner()), (Method::MannWhitney, 0.0, Some(1)));
         assert!(!compare(&["u ..oo"], &suites)[0].could_differ);
+    }
+
+    #[test]
+    fn a_fixed_suite_differs_only_if_it_does_from_every_repeat_of_the_other() {
+        let rows = [["u .oo"].repeat(7), ["u .o."].repeat(3)].concat();
+        let found = compare(&rows, &["a:x 0", "b:y 1", "b:y 2"])[0];
+        assert_eq!((found.method, found.winner()), (Method::McNemar, Some(1)));
+        assert_eq!(found.p, stats::mcnemar(0, 7));
+        let opposed = [["u .o."].repeat(9), ["u oo."].repeat(9)].concat();
+        assert_eq!(compare(&opposed, &["a:x 0", "b:y 1", "b:y 2"])[0].p, 1.0);
     }
 
     #[test]

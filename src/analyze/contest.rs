@@ -184,7 +184,7 @@ mod tests {
         assert_eq!(finding("u oo-", &suites), Finding::Confounded(0, Way::BothReach));
         assert_eq!(finding("u oo.", &["a:x@alone 0", "b:y 2"]), Finding::Unchecked(0, Way::ThroughSystem));
         assert_eq!(finding("u ooo", &suites), Finding::NoDifference);
-        assert_eq!(finding("u oo.", &["a:x 0", "a:x 1", "b:y 2"]), Finding::TooFewSamples);
+        assert_eq!(finding("u oo.", &["a:x 0", "a:x 1", "b:y 2", "b:y 2 1"]), Finding::TooFewSamples);
     }
 
     #[test]

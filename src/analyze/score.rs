@@ -65,7 +65,7 @@ pub fn percent(ratio: f64) -> String {
 
 /// A mean of counts, with a decimal only if it is not whole.
 pub fn mean_count(count: f64) -> String {
-    format!("{count:.*}", usize::from(count.fract() != 0.0))
+    format!("{count:.*}", usize::from((count - count.round()).abs() > 1e-9))
 }
 
 impl From<Level> for Levels {

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq, Eq, clap::Args, serde::Serialize, serde::Deserialize)]
 #[command(next_help_heading = "Bounds on generated suites")]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Bounds {
     /// Refuse a criterion whose paths or combinations number more than this
     #[arg(long, value_name = "N", default_value_t = Self::default().max_goals)]

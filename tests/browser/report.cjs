@@ -7,7 +7,7 @@ const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 const folder = path.resolve(process.argv[2]);
-const REPORTS = ["stored", "markup", "large"];
+const REPORTS = ["stored", "demo", "markup", "large"];
 
 // Fails on any console error, dialog or request other than for the page itself.
 async function withPage(report, options, use) {

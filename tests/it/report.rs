@@ -54,6 +54,16 @@ fn a_run_stored_in_the_first_format_still_gives_its_verdicts() {
     assert!(summary.contains("50.0% (3/6)") && summary.contains("`Sum::terms` varies"), "{summary}");
 }
 
+/// Unlike the made-up run, this one has real options, mutants and drawings, whose types other modules own.
+#[test]
+fn a_stored_demo_of_the_first_format_keeps_its_options_and_drawings() {
+    let run = Run::open(&stored().with_file_name("stored-demo-1")).unwrap();
+    let (options, results) = (&run.subjects[0].recipe.options, &run.subjects[0].results);
+    assert_eq!(options.suites, ["statechart:state", "usecase:scenario"]);
+    assert_eq!((&options.mutants.operators[..], options.bounds.n_paths), (&["none".to_owned()][..], 10));
+    assert_eq!((results.mutants.len(), results.drawings.len(), results.suites.len()), (50, 9, 3));
+}
+
 #[test]
 fn scores_can_be_recomputed_from_the_matrix_and_the_tests() {
     let dir = folder_with(|_| ());

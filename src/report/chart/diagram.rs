@@ -119,6 +119,11 @@ fn line(svg: &mut Svg, route: &Route, items: &[Item], nodes: &[DrawnNode]) {
         path += &format!("{start}{x1:.0} {y1:.0}C{x1:.0} {middle:.0} {x2:.0} {middle:.0} {x2:.0} {end:.0}");
         head = format!("M{x2:.0} {y2:.0}l-4 {}h8z", -7.0 * down);
     }
+    if is_loop {
+        // A rule over its label closes the loop.
+        let Item { at: [x, y], size: [width, height], .. } = items[route.label];
+        path += &format!("M{:.0} {:.0}h{:.0}", x - width.max(10.0) / 2.0, y - height / 2.0, width.max(10.0));
+    }
     svg.stroke(&path, INK, 1.4, 1.0);
     svg.add(format_args!("<path d=\"{head}\"/>"));
 }

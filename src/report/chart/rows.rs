@@ -10,7 +10,7 @@ pub struct Bar {
     pub label: String,
 }
 
-const PAIR_HEIGHT: f64 = 38.0;
+const PAIR_HEIGHT: f64 = 34.0;
 
 /// For each row, a bar for unit faults and one for integration faults.
 pub fn paired_bars(rows: &[(&str, [Option<Bar>; 2])]) -> String {
@@ -69,7 +69,10 @@ fn paired<T>(
         svg.text(x, bottom + 10.0, Anchor::Middle, &format!("{}%", share * 100.0));
     }
     let mut y = top + PAIR_HEIGHT / 2.0;
-    for (label, pair) in rows {
+    for (index, (label, pair)) in rows.iter().enumerate() {
+        if index % 2 == 1 {
+            svg.rect([0.0, y - PAIR_HEIGHT / 2.0, WIDTH, PAIR_HEIGHT], INK, 0.045);
+        }
         svg.text(left - 8.0, y, Anchor::End, &row_label(label));
         for ((item, offset), colour) in pair.iter().zip([-7.5, 7.5]).zip(COLOURS) {
             if let Some(item) = item {

@@ -47,7 +47,8 @@ pub fn across(tallies: &[Tally], studies: &[Option<Study>]) -> Vec<Block> {
         for found in &as_run {
             let figures = [found.subjects, found.wins[0], found.wins[1]].map(|count| count.to_string());
             let interval = found.interval.map(points).join(" to ");
-            let tests = [points(found.difference), interval, p_value(found.p), p_value(found.p_adjusted)];
+            let [p, p_adjusted] = [found.p, found.p_adjusted].map(|p| p_value(p).replace('=', ""));
+            let tests = [points(found.difference), interval, p, p_adjusted];
             let names = [found.names[1].into(), levels.name().into()];
             table.add(found.names[0], names.into_iter().chain(figures).chain(tests));
         }
@@ -87,7 +88,7 @@ fn across_findings(levels: Levels, as_run: &[AcrossSubjects], checks: [&[AcrossS
             }
         };
         Some(format!(
-            "On {faults}, {a} scores higher than {b} on {wins} of {} subjects (adjusted p = {p}), {ending}.",
+            "On {faults}, {a} scores higher than {b} on {wins} of {} subjects (adjusted p{p}), {ending}.",
             found.subjects
         ))
     };
@@ -131,8 +132,8 @@ fn mean_levels(tallies: &[Tally], studies: &[Option<Study>]) -> Option<Block> {
 
 fn contests(study: &Study, levels: Levels) -> Option<Block> {
     let header =
-        ["A", "B", "finding", "as run", "both reach", "through the system", "equal cost", "A12", "spread"];
-    let mut table = Table::new(3, header);
+        ["A and B", "finding", "as run", "both reach", "through the system", "equal cost", "A12", "spread"];
+    let mut table = Table::new(2, header);
     for contest in study.contests.iter().filter(|contest| contest.levels == levels) {
         let finding = match contest.finding() {
             Finding::Better(side) => format!("{} is better", ["A", "B"][side]),
@@ -146,7 +147,7 @@ fn contests(study: &Study, levels: Levels) -> Option<Block> {
         let spread =
             if found.samples == [1, 1] { "-".into() } else { format!("{:.1}", found.spread * 100.0) };
         let sizes = [format!("{:.2}", found.a12), spread];
-        table.add(contest.names[0], [contest.names[1].into(), finding].into_iter().chain(ways).chain(sizes));
+        table.add(&contest.names.join(" and "), [finding].into_iter().chain(ways).chain(sizes));
     }
     let note = "A's score less B's in points, with its p-value after Holm's correction. A difference is claimed \
                 only if it holds as run, on the mutants that both reach, and through the system. Spread is the \
@@ -185,7 +186,7 @@ fn controls(tally: &Tally) -> Option<Block> {
 }
 
 fn difference(found: Comparison) -> String {
-    format!("{} (p={})", points(found.scores[0] - found.scores[1]), p_value(found.p_adjusted))
+    format!("{} (p{})", points(found.scores[0] - found.scores[1]), p_value(found.p_adjusted))
 }
 
 #[cfg(test)]
@@ -208,8 +209,7 @@ mod tests {
             findings("u oo", 6).ends_with("no detectable difference between strategies across 6 subjects.")
         );
         assert!(
-            findings("u .o", 6)
-                .contains("b scores higher than a on 6 of 6 subjects (adjusted p = 0.031), and")
+            findings("u .o", 6).contains("b scores higher than a on 6 of 6 subjects (adjusted p=0.031), and")
         );
         assert!(findings("u -o", 6).ends_with("so no difference is claimed."));
     }

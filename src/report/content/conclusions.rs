@@ -1,7 +1,9 @@
 //! What the numbers show, in plain sentences.
 
 use super::{p_value, points};
-use crate::analyze::{Contest, Fate, Finding, Levels, Oracle, Study, Tally, Way, mean_count, percent};
+use crate::analyze::{
+    Comparison, Contest, Fate, Finding, Levels, Oracle, Study, Tally, Way, mean_count, percent,
+};
 
 /// The strategies whose differences the papers make claims about.
 const MAIN_STRATEGIES: [&str; 3] = ["statechart", "collaboration", "usecase"];
@@ -50,6 +52,7 @@ pub fn between_strategies(tally: &Tally, study: &Study) -> Vec<String> {
             contests.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
             contests.truncate(1);
         }
+        contests.sort_by_key(|contest| !matches!(contest.finding(), Finding::Better(_)));
         sentences.extend(contests.into_iter().map(contest));
     }
     sentences
@@ -84,9 +87,9 @@ fn contest(contest: &Contest) -> String {
     let first = found.winner().unwrap_or(0);
     let [a, b] = [first, 1 - first].map(|side| contest.names[side]);
     let [score_a, score_b] = [first, 1 - first].map(|side| percent(found.scores[side]));
-    let mut figures = format!("{score_a} against {score_b}, adjusted p = {}", p_value(found.p_adjusted));
+    let mut figures = format!("{score_a} against {score_b}, adjusted p{}", p_value(found.p_adjusted));
     if found.spread > 1e-9 {
-        figures += &format!("; test data alone moves a score by {:.1} points", found.spread * 100.0);
+        figures += &format!(", spread from test data {:.1} points", found.spread * 100.0);
     }
     let condition = |way| match way {
         Way::AsRun => "as run",
@@ -94,33 +97,28 @@ fn contest(contest: &Contest) -> String {
         Way::ThroughSystem => "through the system",
         Way::EqualCost => "at equal cost",
     };
+    let lead = |found: Comparison| points(found.scores[first] - found.scores[1 - first]);
     let failure = |way| {
         let other = contest.way(way).filter(|other| other.winner() != Some(first))?;
-        Some(format!("{} ({} points)", condition(way), points(other.scores[first] - other.scores[1 - first])))
+        let how = if other.winner().is_some() { "reversed" } else { "not detectable" };
+        Some(format!("{how} {} ({})", condition(way), lead(other)))
     };
-    let lead = format!("On {faults}, {a} scores higher than {b}");
+    let unclaimed = format!("On {faults} the lead of {a} over {b} ({} points)", lead(found));
     match contest.finding() {
         Finding::Better(_) => {
             let cost = match (contest.way(Way::EqualCost), failure(Way::EqualCost)) {
                 (None, _) => "They were not compared at equal cost".into(),
-                (_, Some(failure)) => format!("The lead is not shown {failure}"),
+                (_, Some(failure)) => format!("The lead is {failure}"),
                 (Some(_), None) => "The lead holds at equal cost".into(),
             };
-            format!("{lead} ({figures}), and reach and entry point do not explain it. {cost}.")
+            format!("On {faults} {a} beats {b}, whatever the reach and entry point ({figures}). {cost}.")
         }
         Finding::Confounded(..) => {
-            let failures: Vec<_> =
-                [Way::BothReach, Way::ThroughSystem].into_iter().filter_map(failure).collect();
-            format!(
-                "{lead} as run ({figures}), but not detectably {}, so no difference is claimed.",
-                failures.join(" or ")
-            )
+            let failures = [Way::BothReach, Way::ThroughSystem].into_iter().filter_map(failure);
+            format!("{unclaimed} is {}, so it is not claimed.", listed(failures))
         }
         Finding::Unchecked(_, way) => {
-            format!(
-                "{lead} as run ({figures}). They were not compared {}, so no difference is claimed.",
-                condition(way)
-            )
+            format!("{unclaimed} was not checked {}, so it is not claimed.", condition(way))
         }
         Finding::NoDifference => {
             format!("On {faults} there is no detectable difference between {a} and {b} ({figures}).")
@@ -214,8 +212,8 @@ mod tests {
         let expected = "\
 Together, the suites detect 40 of 48 viable mutants (83.3%): 24 of 30 unit faults and 16 of 18 integration faults.
 That leaves 8 undetected: 6 seen by no oracle and 2 seen only by the trace oracle.
-On unit faults there is no detectable difference between statechart and collaboration (80.0% against 73.3%, adjusted p = 0.500).
-On integration faults there is no detectable difference between statechart and collaboration (88.9% against 88.9%, adjusted p = 1.000).
+On unit faults there is no detectable difference between statechart and collaboration (80.0% against 73.3%, adjusted p=0.500).
+On integration faults there is no detectable difference between statechart and collaboration (88.9% against 88.9%, adjusted p=1.000).
 The steps of each strategy's suites together: 1 for statechart and 1 for collaboration.
 Mutants found by one strategy alone: 2 by statechart.";
         assert_eq!(text, expected);
@@ -226,10 +224,13 @@ Mutants found by one strategy alone: 2 by statechart.";
         let rows = [["u o-"].repeat(9), vec!["u oo"], ["i .o"].repeat(10)].concat();
         let text = conclude(&rows, &["statechart:x 0", "collaboration:y 1"]);
         assert!(
-            text.contains("but not detectably on the mutants that both reach (+0.0 points), so no"),
+            text.contains("(+90.0 points) is not detectable on the mutants that both reach (+0.0)"),
             "{text}"
         );
-        assert!(text.contains("collaboration scores higher than statechart (100.0% against 0.0%"), "{text}");
+        assert!(
+            text.contains("collaboration beats statechart, whatever the reach and entry point (100.0%"),
+            "{text}"
+        );
     }
 
     #[test]

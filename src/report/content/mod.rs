@@ -154,8 +154,9 @@ pub fn shown(score: Option<MeanScore>) -> String {
     score.map_or("not available".into(), |score| score.to_string())
 }
 
+/// With its relation, as `=0.032` or `<0.001`.
 fn p_value(p: f64) -> String {
-    if p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") }
+    if p < 0.001 { "<0.001".into() } else { format!("={p:.3}") }
 }
 
 /// A difference between two scores, in percentage points.
