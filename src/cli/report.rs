@@ -1,7 +1,8 @@
 //! `mutarena report`: analyses stored runs again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::diagnostic::Diagnostic;
 use crate::experiment::Run;
 use crate::{Result, report};
 
@@ -29,19 +30,17 @@ pub fn run(args: Args) -> Result<()> {
     let is_stored = out.join(Run::FILE).exists();
     if is_stored && !is_same_folder(&args.runs, &out) && Run::open(&out).ok().as_ref() != Some(&run) {
         let message = format!("`{}` holds another run, which would be lost", out.display());
-        return Err(crate::diagnostic::Diagnostic::error(message)
-            .label("name a new folder with `--out`")
-            .into());
+        return Err(Diagnostic::error(message).label("name a new folder with `--out`").into());
+    }
+    if !is_stored {
+        super::run::store(&run, &out)?;
     }
     if let Some(path) = &args.matrix {
         report::write_matrix(path, &run)?;
     }
-    if !is_stored {
-        run.save(&out)?;
-    }
     super::print(&report::write(&out, &run)?)
 }
 
-fn is_same_folder(runs: &[PathBuf], out: &std::path::Path) -> bool {
+fn is_same_folder(runs: &[PathBuf], out: &Path) -> bool {
     matches!(runs, [only] if only.canonicalize().ok() == out.canonicalize().ok())
 }

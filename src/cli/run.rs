@@ -62,11 +62,7 @@ impl Job {
     fn finish(&self, run: impl FnOnce(&Options, &dyn Progress) -> Result<Run>) -> Result<()> {
         check_out(&self.out)?;
         let run = run(&self.options, &Terminal::new())?;
-        if !self.out.exists() {
-            fs_err::create_dir_all(&self.out)?;
-            fs_err::write(self.out.join(RESULTS_MARK), "")?;
-        }
-        run.save(&self.out)?;
+        store(&run, &self.out)?;
         super::print(&report::write(&self.out, &run)?)?;
         let Some(least) = self.min_score else { return Ok(()) };
         let misses = run.subjects.iter().filter_map(|subject| {
@@ -103,6 +99,16 @@ impl clap::Args for Given {
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
         command
     }
+}
+
+/// A folder that we make is marked, so that a later run does not take it for part of the project.
+pub fn store(run: &Run, out: &Path) -> Result<()> {
+    let is_new = !out.exists();
+    run.save(out)?;
+    if is_new {
+        fs_err::write(out.join(RESULTS_MARK), "")?;
+    }
+    Ok(())
 }
 
 /// Before the work, which would be lost if its results had nowhere to go.

@@ -3,10 +3,10 @@
 mod binding;
 mod check;
 mod demo;
+mod experiment;
 mod formats;
 mod harm;
 mod modelling;
-mod experiment;
 mod pages;
 mod projects;
 mod random_charts;
