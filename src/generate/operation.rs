@@ -7,9 +7,10 @@ use super::data::Request;
 use super::search::{Campaign, Goal, GoalId, Observer, Onward, Space};
 use super::trie::{Position, Trie};
 use super::{GenerateError, Generator, Plans, Speller, spell, syntax};
-use crate::model::step::{Event, Site};
+use crate::model::step::{Datum, Event, Site};
 use crate::model::{
-    ClassId, ObjectId, Operation, OperationId, OperationKind, Parameter, SetupId, Type, UseCaseAction, Value,
+    Call, ClassId, ObjectId, Operation, OperationId, OperationKind, Parameter, SetupId, Type, UseCaseAction,
+    Value,
 };
 
 struct Calls<'m> {
@@ -19,6 +20,8 @@ struct Calls<'m> {
     contexts: FxHashMap<Event<'m>, GoalId>,
     /// For each operation: a parameter's position, a value for it, and the goal of passing that.
     values: FxHashMap<OperationId, Vec<(usize, Value, GoalId)>>,
+    /// For each operation: the way into its arguments to an option or a list, a size for that, and its goal.
+    sizes: FxHashMap<OperationId, Vec<(Vec<usize>, usize, GoalId)>>,
     goals: Vec<Goal<'m>>,
 }
 
@@ -65,12 +68,13 @@ pub(super) fn class_tests<'m>(generator: &Generator<'m>, through_system: bool) -
 
 impl<'m> Calls<'m> {
     fn new(generator: &Generator<'m>) -> Self {
-        let (behaviours, contexts, values, goals) = Default::default();
+        let (behaviours, contexts, values, sizes, goals) = Default::default();
         Self {
             scotem: Scotem::new(generator.system, Detail::Behaviours),
             behaviours,
             contexts,
             values,
+            sizes,
             goals,
         }
     }
@@ -102,6 +106,7 @@ impl<'m> Calls<'m> {
 
     fn add_values(&mut self, speller: Speller, id: OperationId) {
         for (at, parameter) in self.scotem.system.operations[id].own_parameters().iter().enumerate() {
+            self.add_sizes(id, vec![at], &parameter.name, &parameter.ty);
             for value in telling_values(parameter) {
                 let goal = self.add_goal(
                     id,
@@ -111,6 +116,34 @@ impl<'m> Calls<'m> {
                 self.values.entry(id).or_default().push((at, value, goal));
             }
         }
+    }
+
+    /// An option is set and unset, and a list has no, one and several items, in a record's fields too.
+    fn add_sizes(&mut self, id: OperationId, way: Vec<usize>, name: &str, ty: &Type) {
+        let categories = match ty {
+            Type::Option(_) => &["is None", "is Some"][..],
+            Type::List { max_len, .. } => &["is empty", "has one item", "has two items"][..=2.min(*max_len)],
+            Type::Record(record) => {
+                for (at, (field, ty)) in record.fields.iter().enumerate() {
+                    self.add_sizes(id, [&way[..], &[at]].concat(), &format!("{name}.{field}"), ty);
+                }
+                return;
+            }
+            _ => return,
+        };
+        for (size, category) in categories.iter().enumerate() {
+            let goal = self.add_goal(id, &format!("{name} {category}"), Vec::new());
+            self.sizes.entry(id).or_default().push((way.clone(), size, goal));
+        }
+    }
+
+    fn sizes_met(&self, call: &Call) -> impl Iterator<Item = GoalId> {
+        let size_at = |way: &[usize]| {
+            let arg = Datum::from(call.args[way[0]].clone());
+            way[1..].iter().try_fold(arg, |whole, &at| whole.part(at)).map(|part| part.parts().count())
+        };
+        let goals = self.sizes.get(&call.operation).into_iter().flatten();
+        goals.filter(move |(way, size, _)| size_at(way) == Some(*size)).map(|(.., goal)| *goal)
     }
 
     fn add_goal(&mut self, id: OperationId, detail: &str, conditions: Vec<(Site<'m>, bool)>) -> GoalId {
@@ -152,11 +185,14 @@ fn telling_values(parameter: &Parameter) -> Vec<Value> {
             let numbers = [*int.range.start(), 0, *int.range.end()];
             values.extend(numbers.into_iter().filter(|number| int.range.contains(number)).map(Value::Int));
         }
-        Type::Str => values.push(Value::Str("".into())),
+        Type::Str => values.extend(["", "text1"].map(|text| Value::Str(text.into()))),
         Type::Enum(ty) => values.extend((0..ty.variants.len() as u32).map(Value::Enum)),
-        Type::Option(_) => values.push(Value::Option(None)),
-        Type::List { .. } => values.push(Value::List([].into())),
-        Type::Unit | Type::Record(_) | Type::Object(_) | Type::Opaque => {}
+        Type::Option(_)
+        | Type::List { .. }
+        | Type::Unit
+        | Type::Record(_)
+        | Type::Object(_)
+        | Type::Opaque => {}
     }
     values.sort();
     values.dedup();
@@ -177,7 +213,12 @@ impl<'m> Observer<'m> for Calls<'m> {
             let fixed = self.values.get(&open.operation).into_iter().flatten().map(with_value);
             for (request, goal) in std::iter::once((open.clone(), None)).chain(fixed) {
                 for edge in onward.steps(request).into_iter().filter(|edge| !edge.is_refused()) {
-                    let hits = self.hits(&edge.course.trace).into_iter().chain(goal).collect();
+                    let hits = self
+                        .hits(&edge.course.trace)
+                        .into_iter()
+                        .chain(goal)
+                        .chain(self.sizes_met(&edge.course.call))
+                        .collect();
                     onward.add(edge, (), hits, false);
                 }
             }

@@ -87,9 +87,23 @@ fn objectives_come_from_contracts_and_start_from_the_object_diagram() {
     let objectives = suite(&system, "statechart:objective");
     assert_eq!(counts(&objectives), (2, 0, 0));
     assert_eq!(objectives.tests[0].start.objects[0].variables, [mutarena::model::Value::Int(700)]);
-    let tests = lines(&system, &suite(&system, "class:operation")).join(" ");
+    let bounds = Bounds { max_search: 2_000, ..Bounds::default() };
+    let tests = lines(&system, &try_suite(&system, "class:operation", &bounds).unwrap()).join(" ");
     assert!(
         tests.contains("withdraw(1)") && tests.contains("withdraw(1000)") && !tests.contains("(13)"),
+        "{tests}"
+    );
+}
+
+#[test]
+fn class_tests_pass_each_category_of_options_and_lists() {
+    let system = system("class Desk {\nprint(note: Option<bool>, copies: Vec<u8, 9>)\n}");
+    let suite = suite(&system, "class:operation");
+    let tests = lines(&system, &suite).join(" ");
+    assert_eq!(counts(&suite), (6, 0, 0));
+    assert!(
+        ["(None", "(Some(", "[])"].iter().all(|part| tests.contains(part))
+            && tests.matches(", ").count() > tests.matches("print").count(),
         "{tests}"
     );
 }
