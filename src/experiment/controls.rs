@@ -53,7 +53,7 @@ fn through_system(
     seed: u64,
 ) -> Result<Vec<Suite>, GenerateError> {
     let again = |&(criterion, _): &(Criterion, &Suite)| match generator
-        .generate(criterion, &Options { seed, through_system: true, ..Default::default() })
+        .generate(criterion, &Options { seed, through_system: true })
     {
         Ok(suite) => (!is_alone(&suite)).then_some(Ok(suite)),
         Err(GenerateError::PastBounds(_) | GenerateError::NotApplicable(_)) => None,
