@@ -94,6 +94,7 @@ impl Roles {
 
 /// A variable qualifies if each mention is `n = 3`, `n = n + 3`, a comparison with a constant, or a result that
 /// only the test sees.
+#[allow(clippy::mutable_key_type, reason = "a site is hashed by its address")]
 fn ceilings(system: &System) -> BTreeMap<Variable, i128> {
     let mut nodes = system.activities.iter().flat_map(|activity| &activity.nodes);
     let keeps_replies = system.messages.iter().any(|message| message.reply.is_some())
