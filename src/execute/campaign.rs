@@ -160,13 +160,14 @@ impl Campaign<'_> {
         mutants.iter().map(judge).collect()
     }
 
-    /// Runs each test once on the original, and logs its calls. Leaves the copy as the original.
-    pub fn trace(mut self, battery: &mut dyn Battery) -> Result<Vec<Recording>> {
+    /// Runs each test once on the original, and notes its calls and the `markers` that it reaches.
+    /// Leaves the copy as the original.
+    pub fn trace(mut self, battery: &mut dyn Battery, markers: &[&Mutant]) -> Result<Vec<Recording>> {
         self.progress.stage(&format!("Tracing {}", battery.name()), None);
-        let attempt = self.build(battery, self.index, &[], Purpose::Tracing, None)?.0;
+        let (attempt, _, slots) = self.build(battery, self.index, markers, Purpose::Tracing, None)?;
         let build = self.original(attempt)?;
         let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
-        let job = Job { logs_calls: true, hash_seed: HASH_SEED, ..Job::default() };
+        let job = Job { slots, logs_calls: true, hash_seed: HASH_SEED, ..Job::default() };
         let recordings =
             notes::record(&Pool::new(&build.programs, self.project)?, &mut cases, job, battery.limits())?;
         self.project.copy.overlay(BTreeMap::new())?;

@@ -68,11 +68,16 @@ impl<'a> Generated<'a> {
         })
     }
 
-    /// From a trace of the tests: for each of their steps, a digest of its calls and its count of ticks.
+    /// From a trace of the tests: for each of their steps, a digest of its calls, its reach and its ticks.
     pub fn paths(&self, recordings: &[Recording]) -> Vec<Vec<u64>> {
         let digest = |work: Option<notes::Work>| {
             let (work, mut digest) = (work.unwrap_or_default(), Digest::new());
-            work.log.iter().map(|&entry| entry.into()).chain([work.ticks]).for_each(|word| digest.add(word));
+            work.log
+                .iter()
+                .chain(&work.slots)
+                .map(|&entry| entry.into())
+                .chain([work.ticks])
+                .for_each(|word| digest.add(word));
             digest.0
         };
         let by_node: Vec<u64> =

@@ -84,7 +84,7 @@ impl Judge<'_, '_> {
             wanted.map(|(_, case)| *case).min_by_key(|case| case.task.ticks)
         };
         let is_settled = self.mode == Mode::FirstKill && outcomes.iter().any(|outcome| outcome.is_kill());
-        let generous = Job { limits: self.limits(8), ..job.clone() };
+        let generous = Job { limits: self.limits(8), is_memory_safe: false, ..job.clone() };
         if let Some(case) = cheapest(&outcomes, Outcome::is_over_limit).filter(|_| !is_settled)
             && !self.outcomes(&generous, &mut [case])?[0].is_over_limit()
         {
@@ -116,7 +116,7 @@ impl Judge<'_, '_> {
             multiple: 4 * scale,
             extra_ticks: 250_000 * scale * scale,
             extra_millis: 250 + 250 * scale,
-            memory_bytes: self.baseline.peak_memory * (2 + scale) + (256 + 128 * scale) * MEBIBYTE,
+            memory_bytes: self.baseline.peak_memory * (2 + scale) + (256 + 96 * scale) * MEBIBYTE,
         }
     }
 }

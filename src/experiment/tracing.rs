@@ -11,12 +11,13 @@ use crate::diagnostic::Diagnostic;
 use crate::execute::{Campaign, OwnTests, Project, Trace, compare};
 use crate::generate::{self, Coverage, SeenCall, Test};
 use crate::model::OperationId;
-use crate::mutate::probed_functions;
+use crate::mutate::{self, Operators, Selection, probed_functions};
 use crate::progress::{Progress, Silent};
 use crate::subject::Subject;
 use crate::{Error, Result};
 
-/// For each step of each test, a number that stands for its path: the functions entered, and the turns of loops.
+/// For each step of each test, a number that stands for its path: the functions entered, the branches
+/// taken, and the turns of loops.
 pub(super) fn paths(subject: &Subject, project: &mut Project, tests: &[&Test]) -> Result<Vec<Vec<u64>>> {
     let specimen = Specimen::new(subject, project, &Silent)?;
     let mut distinct = tests.to_vec();
@@ -26,7 +27,10 @@ pub(super) fn paths(subject: &Subject, project: &mut Project, tests: &[&Test]) -
     let driver = binding.driver(&distinct)?;
     let mut battery = crate::execute::Generated::new(&binding, &driver, distinct.clone(), project, 0)?;
     let campaign = Campaign { project, index: &specimen.index, units: &specimen.units(), progress: &Silent };
-    let recordings = campaign.trace(&mut battery)?;
+    // The switches of these operators stand in nearly every branch. They are the same whatever the run mutates.
+    let operators = Operators::parse(&["condition", "data-value", "missing-statement"].map(String::from))?;
+    let markers = mutate::find(&specimen.index, &Selection { operators, ..Selection::default() });
+    let recordings = campaign.trace(&mut battery, &Vec::from_iter(&markers))?;
     let paths = battery.paths(&recordings);
     Ok(tests
         .iter()
@@ -65,7 +69,7 @@ pub fn measure(
         }
         let mut battery = OwnTests::new(&specimen.index, has_doctests, false);
         let campaign = Campaign { project: &mut project, index: &specimen.index, units: &units, progress };
-        let recordings = campaign.trace(&mut battery)?;
+        let recordings = campaign.trace(&mut battery, &[])?;
         let mut tests = Vec::new();
         for (recording, name) in recordings.iter().zip(&battery.names) {
             let trace = Trace::of_test(recording);

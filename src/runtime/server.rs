@@ -103,6 +103,9 @@ fn take_over() {
     const PR_SET_CHILD_SUBREAPER: i32 = 36;
     const IGNORE: usize = 1;
     const DEFAULT: usize = 0;
+    // Shrinking a thread's own arena makes glibc read a file, which a sealed test may not. This is `M_ARENA_MAX`.
+    #[cfg(target_env = "gnu")]
+    sys::mallopt(-8, 1);
     switch::share();
     journal::create();
     std::panic::set_hook(Box::new(|_| {}));

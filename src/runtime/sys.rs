@@ -53,6 +53,8 @@ unsafe extern "C" {
     pub static environ: *const usize;
 
     pub safe fn _exit(status: c_int) -> !;
+    #[cfg(target_env = "gnu")]
+    pub safe fn mallopt(option: c_int, value: c_int) -> c_int;
     pub safe fn getpid() -> c_int;
     pub safe fn getppid() -> c_int;
     pub safe fn getpagesize() -> c_int;
