@@ -58,7 +58,7 @@ fn blocked_by_guards(system: &System) -> Vec<Diagnostic> {
             generator.generate(criterion, &Options::default()).map(|suite| suite.open).unwrap_or_default();
         faults.extend(open.into_iter().filter(|goal| goal.obstacle.is_none()).map(|goal| {
             Diagnostic {
-                span: goal.blocker,
+                span: goal.blocker.or(goal.place),
                 ..Diagnostic::warning(format!("{fault}: {}", goal.name))
                     .label("no sequence of events gets past the guards")
             }

@@ -26,6 +26,8 @@ pub struct OpenGoal {
     pub name: String,
     /// Why it is undecided, or `None` if it is proved infeasible.
     pub obstacle: Option<Obstacle>,
+    /// The state or transition that it is about, if it is one.
+    pub place: Option<Span>,
     /// The guard or expression that stood in the way.
     pub blocker: Option<Span>,
 }

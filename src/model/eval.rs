@@ -222,19 +222,25 @@ impl<'m> Scope<'_, 'm> {
         }
         let order = low.value.cmp(&high.value);
         let holds = order == Ordering::Less || order == Ordering::Equal && !is_strict;
+        let margin = match (&low.value, &high.value) {
+            (&Value::Int(low), &Value::Int(high)) => {
+                Some(low.saturating_sub(high).saturating_add(i128::from(is_strict) - i128::from(!holds)))
+            }
+            _ => None,
+        };
         if !low.shadow.is_fixed() || !high.shadow.is_fixed() {
             let excess = self.difference(low, high).and_then(|form| form.offset(is_strict.into()));
             let mut kind = DecisionKind::Branch;
-            if let (&Value::Int(low), &Value::Int(high)) = (&low.value, &high.value) {
+            if let Some(margin) = margin {
                 kind = DecisionKind::Boundary;
-                let margin =
-                    low.saturating_sub(high).saturating_add(i128::from(is_strict) - i128::from(!holds));
                 if excess.as_ref().is_some_and(|form| margin.saturating_abs() < form.stride()) {
                     self.run.trace.push(Event::Boundary(Site(at)));
                 }
             }
             self.run.symbols.is_partial |= matches!(low.value, Value::Str(_));
             self.run.symbols.record(excess, Relation::AtMostZero, holds, kind);
+        } else if margin == Some(0) {
+            self.run.trace.push(Event::Threshold(Site(at)));
         }
         Some(holds)
     }

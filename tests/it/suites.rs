@@ -372,3 +372,18 @@ fn generate_writes_a_file_and_refuses_bad_requests_with_code_2() {
         assert!(code == 2 && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_threshold_is_refused_one_short_and_taken_when_reached() {
+    let chart = "@startuml\n[*] --> A : / x = 0\nA --> A : inc / x += 1\nA --> B : go [x > 3]\n@enduml";
+    let (system, restrictions) = (mutarena::model::load_text(chart).unwrap().system, Restrictions::default());
+    let suite = Generator::new(&system, &restrictions, &Bounds::default())
+        .generate(Criterion::Transition, &Options::default())
+        .unwrap();
+    let names = suite
+        .tests
+        .iter()
+        .flat_map(|test| &test.steps)
+        .map(|step| system.operations[step.call.operation].name.as_str());
+    assert_eq!(names.collect::<Vec<_>>(), ["inc", "inc", "inc", "go", "inc", "go"]);
+}

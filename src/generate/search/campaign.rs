@@ -21,6 +21,8 @@ pub struct GoalId(u32);
 #[derive(Clone, Debug, Default)]
 pub struct Goal<'m> {
     pub name: String,
+    /// The state or transition that it is about, if it is one.
+    pub place: Option<&'m crate::source::Span>,
     /// The conditions that it needs, each with its value.
     pub conditions: Vec<(Site<'m>, bool)>,
     /// The arrows of an activity diagram that a test follows to meet it.
@@ -169,7 +171,12 @@ impl<'m> Campaign<'m> {
                 (Some(Obstacle::Unknown), Some(stuck)) => Some(stuck.span),
                 _ => self.blocker(goal, obstacle.is_some()).map(|site| &site.0.span),
             };
-            open.push(OpenGoal { name: goal.name.clone(), obstacle, blocker: blocker.cloned() });
+            open.push(OpenGoal {
+                name: goal.name.clone(),
+                obstacle,
+                place: goal.place.cloned(),
+                blocker: blocker.cloned(),
+            });
         }
     }
 

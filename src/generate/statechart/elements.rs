@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Flat, Seen, Target, Watcher};
-use crate::generate::search::{Campaign, Goal, GoalId};
+use crate::generate::search::{Campaign, Goal, GoalId, Space};
 use crate::generate::{spell, syntax};
+use crate::model::eval::Frame;
 use crate::model::step::{Event, Fingerprint, Site};
-use crate::model::{Comparison, Expr, ExprKind, StateId, StateKind, TransitionId};
+use crate::model::{Comparison, Expr, ExprKind, ObjectId, StateId, StateKind, TransitionId};
 
 #[derive(PartialEq, Eq, Hash)]
 enum Mark<'m> {
@@ -27,7 +28,12 @@ pub fn states<'m>(target: &Target<'_, 'm>) -> Campaign<'m> {
     };
     let counted =
         StateId::enumerate(states).skip(1).filter(|(id, state)| !state.kind.is_pseudo() && !is_region(*id));
-    campaign(target, counted.map(|(id, state)| (Mark::Entered(id), target.goal_in(&state.name, &[id]))))
+    campaign(
+        target,
+        counted.map(|(id, state)| {
+            (Mark::Entered(id), Goal { place: Some(&state.span), ..target.goal_in(&state.name, &[id]) })
+        }),
+    )
 }
 
 pub fn configurations<'m>(target: &Target<'_, 'm>, flat: &Flat) -> Campaign<'m> {
@@ -40,11 +46,11 @@ pub fn configurations<'m>(target: &Target<'_, 'm>, flat: &Flat) -> Campaign<'m> 
     campaign(target, flat.configurations.iter().map(goal))
 }
 
-/// Each transition, and as extras both sides of each boundary that a guard sets to an argument.
+/// Each transition, and as extras both sides of each boundary that a guard sets, where that is near.
 pub fn transitions<'m>(target: &Target<'_, 'm>) -> Campaign<'m> {
     let taken =
         target.counted_transitions().map(|id| (Mark::Taken(id), target.goal(&target.spell(id), [id])));
-    let boundaries = clause_goals(target).filter(|(site, ..)| bounds_a_local(site.0));
+    let boundaries = clause_goals(target).filter(|(site, ..)| has_near_boundary(target, site.0));
     let boundaries = boundaries
         .map(|(site, holds, goal)| (Mark::DecisiveAtBoundary(site, holds), Goal { is_extra: true, ..goal }));
     campaign(target, taken.chain(boundaries))
@@ -72,9 +78,20 @@ fn clause_goals<'m>(target: &Target<'_, 'm>) -> impl Iterator<Item = (Site<'m>, 
     })
 }
 
-fn bounds_a_local(clause: &Expr) -> bool {
+/// An argument can be put at its boundary, and a variable passes one that starts false on the way to making it true.
+/// Any other may lie a million steps away.
+fn has_near_boundary<'m>(target: &Target<'_, 'm>, clause: &'m Expr) -> bool {
     let is_order = matches!(clause.kind, ExprKind::Compare(it, ..) if it != Comparison::Equal && it != Comparison::NotEqual);
-    is_order && syntax::subexpressions(clause).any(|expr| matches!(expr.kind, ExprKind::Local(_)))
+    let Space { stepper, start, .. } = &*target.space;
+    let starts_false = || {
+        let this =
+            stepper.setup.objects.iter().position(|object| object.class == target.id).map(ObjectId::new);
+        let mut frame = Frame { this, slots: Vec::new() };
+        matches!(stepper.run(&start.world).scope(&mut frame).truth(clause), Ok(Some(false)))
+    };
+    is_order
+        && (syntax::subexpressions(clause).any(|expr| matches!(expr.kind, ExprKind::Local(_)))
+            || starts_false())
 }
 
 fn campaign<'m>(target: &Target<'_, 'm>, marked: impl Iterator<Item = (Mark<'m>, Goal<'m>)>) -> Campaign<'m> {
@@ -94,7 +111,10 @@ impl<'m> Watcher<'m> for Marks<'m> {
                 Event::Taken(object, transition) if object == step.object => hit(Mark::Taken(transition)),
                 Event::Decisive(site, holds) => {
                     hit(Mark::Decisive(site, holds));
-                    if step.trace.contains(&Event::Boundary(site)) {
+                    if [Event::Boundary(site), Event::Threshold(site)]
+                        .iter()
+                        .any(|it| step.trace.contains(it))
+                    {
                         hit(Mark::DecisiveAtBoundary(site, holds));
                     }
                 }

@@ -132,6 +132,7 @@ impl<'m> Target<'_, 'm> {
     fn goal(&self, name: &str, needs: impl IntoIterator<Item = TransitionId>) -> Goal<'m> {
         let mut goal = Goal::named(format!("{}: {name}", self.class.name));
         for transition in needs {
+            goal.place = Some(&self.chart.transitions[transition].span);
             goal.is_impossible |= !self.life.transitions[transition.index()];
             goal.conditions
                 .extend(self.chart.transitions[transition].guard.as_ref().map(|guard| (Site(guard), true)));

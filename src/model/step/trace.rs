@@ -27,6 +27,8 @@ pub enum Event<'m> {
     Decisive(Site<'m>, bool),
     /// A comparison of inputs that a change of one in each could have turned.
     Boundary(Site<'m>),
+    /// Likewise, of values that no input of this step decides.
+    Threshold(Site<'m>),
 }
 
 /// An expression, known by its place in the system.
