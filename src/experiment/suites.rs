@@ -32,9 +32,13 @@ impl Suites {
     ) -> Result<Self> {
         // Each with whether it was named outright, and so may not be skipped.
         let mut wanted: Vec<(Criterion, bool)> = Vec::new();
-        for name in &options.suites {
-            let criteria =
-                name.parse::<Selection>().map_err(|error| Error::input(error.to_string()))?.criteria();
+        let defaults = subject.config.suites.iter().filter(|_| options.suites.is_empty());
+        let defaults = defaults.map(|name| (name.get_ref(), Some(subject.span(name))));
+        for (name, span) in options.suites.iter().map(|name| (name, None)).chain(defaults) {
+            let criteria = name
+                .parse::<Selection>()
+                .map_err(|error| Diagnostic { span, ..Diagnostic::error(error.to_string()) })?
+                .criteria();
             wanted.extend(criteria.into_iter().map(|criterion| (criterion, name.contains(':'))));
         }
         let is_own = |criterion: &Criterion| *criterion == Criterion::OwnTests;

@@ -19,6 +19,8 @@ pub struct Config {
     pub version: Option<Text>,
     pub features: Vec<String>,
     pub models: Option<Vec<Text>>,
+    /// Those to run unless the command names others.
+    pub suites: Vec<Text>,
     pub helpers: Option<Text>,
     pub faults: Option<Text>,
     pub writable: Vec<Text>,

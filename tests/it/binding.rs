@@ -121,6 +121,16 @@ fn an_equivalent_mutant_is_outside_the_score() {
     assert_eq!(weakest(&sandbox.run(SEEDED), "boundary"), "equivalent");
 }
 
+#[test]
+fn a_subject_may_choose_its_suites() {
+    let sandbox = door_with_one_fault();
+    sandbox.replace("mutarena.toml", "faults =", "suites = [\"statechart:stat\"]\nfaults =");
+    sandbox.mutarena("run").expect(2, &["mutarena.toml:1", "statechart:state"]);
+    sandbox.replace("mutarena.toml", ":stat", ":state");
+    let suites = sandbox.run("--operators none").suites;
+    assert_eq!(Vec::from_iter(suites.iter().map(|suite| &suite.name)), ["statechart:state"]);
+}
+
 const CHANNEL: &str = r#"#![no_std]
 #![forbid(unsafe_code)]
 extern crate alloc;

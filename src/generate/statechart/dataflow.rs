@@ -193,7 +193,8 @@ impl Node {
             }
             if !chart.states[transition.source].kind.is_pseudo() {
                 let sources = transition.joined.iter().chain([&transition.source]);
-                node.uses.extend(sources.flat_map(|&source| chart.lineage(source)).map(Item::State));
+                let around = sources.flat_map(|&source| chart.lineage(source));
+                node.uses.extend(around.filter(|&state| !is_wrapper(chart, state)).map(Item::State));
             }
         }
         for statement in
@@ -258,6 +259,15 @@ impl<'m> Watcher<'m> for Flows<'m> {
     fn facts(&self, flows: &Self::Memory) -> Vec<u64> {
         flows.iter().map(hash).collect()
     }
+}
+
+/// A region that only holds the state which a diagram draws as that region.
+fn is_wrapper(chart: &Chart, id: StateId) -> bool {
+    let state = &chart.states[id];
+    let mut children = state.children.iter().filter(|&&child| !chart.states[child].kind.is_pseudo());
+    state.parent.is_some_and(|parent| chart.states[parent].kind == crate::model::StateKind::Parallel)
+        && children.next().is_some_and(|&only| !chart.states[only].children.is_empty())
+        && children.next().is_none()
 }
 
 #[cfg(test)]
