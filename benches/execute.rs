@@ -1,5 +1,7 @@
 //! Times execution on the question checker, and sets it beside what cargo and libtest take in the same run.
 
+mod yardstick;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -12,7 +14,6 @@ use mutarena::progress::Progress;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-const SUBJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/subjects/question-checker");
 const ROUNDS: usize = 5;
 
 /// When each stage began.
@@ -44,20 +45,12 @@ fn execute() -> (usize, Duration) {
 
 /// Builds the subject's tests from nothing. Gives the program of its unit tests, and the time.
 fn cold_build(target: &Path) -> (PathBuf, Duration) {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["test", "--no-run", "--message-format=json"])
-        .current_dir(SUBJECT)
-        .env("CARGO_TARGET_DIR", target);
-    let started = Instant::now();
-    let output = cargo.output().unwrap();
-    let elapsed = started.elapsed();
-    let unit_tests = cargo_metadata::Message::parse_stream(&output.stdout[..]).find_map(|message| {
-        match message.unwrap() {
+    let (messages, elapsed) = yardstick::cold_cargo(&["test", "--no-run", "--message-format=json"], target);
+    let unit_tests =
+        cargo_metadata::Message::parse_stream(&messages[..]).find_map(|message| match message.unwrap() {
             cargo_metadata::Message::CompilerArtifact(it) if it.target.is_lib() => it.executable,
             _ => None,
-        }
-    });
+        });
     (unit_tests.unwrap().into(), elapsed)
 }
 
