@@ -258,11 +258,6 @@ impl Tests for Runner {
         let panic = catch_unwind(AssertUnwindSafe(|| setup(self))).err();
         self.reset_hash_keys();
         let Some(panic) = panic else {
-            if self.depth + 1 < self.path.len() {
-                self.clear_observations();
-                server::explain(job, "the object is gone, since the step before consumed it");
-                return self.outcome.max(Outcome::OutputDiffers);
-            }
             self.end_step();
             return self.outcome;
         };

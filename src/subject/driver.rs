@@ -1,6 +1,6 @@
 //! The one small program, compiled into the subject, that runs every generated test.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::binding::{Binding, Bound};
@@ -20,6 +20,8 @@ pub struct Driver {
     pub source: String,
     origins: Vec<(Range<usize>, Span)>,
     helpers: Option<Span>,
+    /// The objects that some call consumes. Each is held in an `Option`.
+    mortals: BTreeSet<(SetupId, ObjectId)>,
     /// Every observation, by the number that the driver gives it.
     pub observations: Vec<Observation>,
     /// In the driver's order, each with the observations that follow each step.
@@ -57,6 +59,11 @@ impl Driver {
             calls: calls.into_iter().map(|call| (call, 0..0)).collect(),
             ..Self::default()
         };
+        let consumes =
+            |shape: &&CallShape| binding.call(shape).is_ok_and(|call| call.consumption != Consumption::Kept);
+        let consumed = driver.calls.keys().filter(consumes).map(|shape| (shape.setup, shape.receiver));
+        driver.mortals =
+            consumed.filter(|&(setup, object)| binding.object(setup, object).owner.is_none()).collect();
         // First, since it may start with inner attributes.
         if let Some(helpers) = &binding.subject.helpers {
             driver.source = helpers.text.clone();
@@ -101,7 +108,8 @@ impl Driver {
         let roots = keep(binding.roots(setup), errors).unwrap_or_default();
         for (object, code) in &roots {
             let name = identifier(&binding.object(setup, *object).name);
-            self.code(&format!("let mut {name} = {};", code.operand()), &code.origin);
+            let holder = if self.mortals.contains(&(setup, *object)) { "Some" } else { "" };
+            self.code(&format!("let mut {name} = {holder}({});", code.operand()), &code.origin);
         }
         self.line("loop {");
         self.after_step(binding, setup)?;
@@ -109,9 +117,17 @@ impl Driver {
         let (public, private): (Vec<_>, Vec<_>) =
             binding.observers(setup, errors).into_iter().partition(|observer| !observer.is_private);
         self.line("__runner.called();");
-        public.into_iter().try_for_each(|observer| self.observer(binding, setup, observer))?;
+        public.into_iter().try_for_each(|observer| {
+            self.while_alive(binding, setup, observer.object, |driver| {
+                driver.observer(binding, setup, observer)
+            })
+        })?;
         self.line("if __runner.pries() {");
-        private.into_iter().try_for_each(|observer| self.observer(binding, setup, observer))?;
+        private.into_iter().try_for_each(|observer| {
+            self.while_alive(binding, setup, observer.object, |driver| {
+                driver.observer(binding, setup, observer)
+            })
+        })?;
         for (object, code) in &roots {
             let name = &binding.object(setup, *object).name;
             let digest = format!(
@@ -154,7 +170,11 @@ impl Driver {
     fn after_step(&mut self, binding: &Binding, setup: SetupId) -> Bound<()> {
         for (id, object) in ObjectId::enumerate(&binding.system.setups[setup].objects) {
             if let Some(hook) = &binding.config(object.class).after_step {
-                self.statements(&binding.code(hook)?.on(&binding.needed_place(setup, id)?.path));
+                let hook = binding.code(hook)?.on(&binding.needed_place(setup, id)?.path);
+                self.while_alive(binding, setup, id, |driver| {
+                    driver.statements(&hook);
+                    Ok(())
+                })?;
             }
         }
         if let Some(hook) =
@@ -162,6 +182,26 @@ impl Driver {
         {
             self.statements(&binding.code(hook)?);
         }
+        Ok(())
+    }
+
+    /// Writes code about an object. Once that or its owner is consumed, the code's observations match anything.
+    fn while_alive(
+        &mut self,
+        binding: &Binding,
+        setup: SetupId,
+        object: ObjectId,
+        write: impl FnOnce(&mut Self) -> Bound<()>,
+    ) -> Bound<()> {
+        let owners = std::iter::successors(Some(object), |&id| Some(binding.object(setup, id).owner?.0));
+        let Some(root) = owners.last().filter(|&root| self.mortals.contains(&(setup, root))) else {
+            return write(self);
+        };
+        let (name, first) = (identifier(&binding.object(setup, root).name), self.observations.len());
+        self.line(&format!("if let Some(mut {name}) = {name}.as_mut() {{"));
+        write(self)?;
+        let observations = first..self.observations.len();
+        self.line(&format!("}} else {{ for __at in {observations:?} {{ if __runner.wants(__at) {{ __runner.out().tag(__Tag::Any) }} }} }}"));
         Ok(())
     }
 
@@ -217,6 +257,14 @@ impl Driver {
                 self.line("__runner.args().value();");
             }
         }
+        let receiver = identifier(&binding.object(shape.setup, shape.receiver).name);
+        let is_mortal = self.mortals.contains(&(shape.setup, shape.receiver));
+        if is_mortal {
+            self.line(&format!("let __holder = &mut {receiver};"));
+            self.line(&format!(
+                "let mut {receiver} = __holder.take().expect(\"an earlier step consumed the object\");"
+            ));
+        }
         let made = match call.refusal {
             Refusal::Panic => format!("__runner.refusing(|| {})", call.code.operand()),
             _ => call.code.operand(),
@@ -225,14 +273,11 @@ impl Driver {
         self.line("{ let __value = &__result;");
         self.result(binding, shape, call)?;
         self.line("}");
-        let receiver = binding.needed_place(shape.setup, shape.receiver)?.path;
         match call.consumption {
-            Consumption::Kept => {}
-            Consumption::ReturnedIfAccepted => self.code(
-                &format!("match __result.into_iter().next() {{ Some(next) => {receiver} = next, None => {{ {END} }} }}"),
-                origin,
-            ),
-            Consumption::Gone => self.line(END),
+            _ if !is_mortal => {}
+            Consumption::Kept => self.code(&format!("drop(__result); *__holder = Some({receiver});"), origin),
+            Consumption::ReturnedIfAccepted => self.code("*__holder = __result.into_iter().next();", origin),
+            Consumption::Gone => {}
         }
         Ok(())
     }
@@ -310,7 +355,6 @@ impl Driver {
 }
 
 const DEBUG: &str = "__runner.debug((&&__Seen(__value)).__debug());";
-const END: &str = "__runner.next_call(); break";
 
 /// Whether the model's value says all that there is to say about the code's.
 fn is_all_modelled(ty: &Type) -> bool {

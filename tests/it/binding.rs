@@ -156,6 +156,7 @@ impl<T> Receiver<'_, T> {
     pub fn count(&self, clock: u32) -> u32 {
         self.channel.0.borrow().len() as u32 + clock // killed: `+` with `*`
     }
+    pub fn retune(self) -> Option<Self> { Some(self) }
     pub fn close(self) -> u32 {
         self.count(1) + 1 // killed: `+` with `-`
     }
@@ -170,8 +171,8 @@ fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
             "model.puml",
             "@startuml\nstruct Letter {\n urgent: bool\n text: String\n}\n\
             class Sender {\n send(letter: Letter, copies: Vec<u8, 2>, note: Option<String>): usize = copies.len() + if note.is_some() { 2 } else { 1 }\n}\n\
-            class Receiver {\n count(): u32\n close(): u32\n}\n@enduml\n\
-            @startuml Receiver\n[*] --> Listening\nListening --> Listening : count\nListening --> [*] : close\n@enduml\n",
+            class Receiver {\n count(): u32\n retune()\n close(): u32\n}\n@enduml\n\
+            @startuml Receiver\n[*] --> Listening\nListening --> Listening : count\nListening --> Listening : retune\nListening --> [*] : close\n@enduml\n",
         ),
         (
             "helpers.rs",
@@ -193,6 +194,7 @@ fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
             [classes.Receiver]
             new = false
             state = false
+            observe = ["self.count(0)"]
             calls.count = "self.count(clock)"
             refuses.default = "never"
             "#,

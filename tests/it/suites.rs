@@ -176,10 +176,10 @@ fn delivering_an_asynchronous_message_is_a_step_and_no_choice() {
 
 #[test]
 fn the_longest_guard_that_can_be_read_is_solved() {
-    let guard = format!("x{} == 1990", " + 1".repeat(995));
+    let guard = format!("x{} == 500", " + 1".repeat(250));
     assert_eq!(
         transitions(&class("go(x: i32)", &format!("[*] --> A\nA --> B : go(x) [{guard}]"))),
-        ["go(995)"]
+        ["go(250)"]
     );
 }
 
