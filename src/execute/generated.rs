@@ -37,7 +37,7 @@ const STEP_LIMITS: Limits =
     Limits { multiple: 0, extra_ticks: 1 << 30, extra_millis: 20_000, memory_bytes: 4 << 30 };
 
 impl<'a> Generated<'a> {
-    /// The tests must be distinct and sorted by `compare`. `mutants` is how many there are to judge.
+    /// The tests must be as `distinct` gives them. `mutants` is how many there are to judge.
     pub fn new(
         binding: &Binding<'a>,
         driver: &'a Driver,

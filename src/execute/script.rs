@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashMap;
 
 use crate::generate::{Step, Test};
@@ -37,7 +38,19 @@ pub struct Node {
     pub ticks: u64,
 }
 
-/// What makes two tests the same, in the order in which a script holds them.
+/// Each test once, in the order in which a script holds them.
+pub fn distinct(mut tests: Vec<&Test>) -> Vec<&Test> {
+    tests.par_sort_by(|a, b| compare(a, b));
+    tests.dedup_by(|a, b| compare(a, b).is_eq());
+    tests
+}
+
+/// Where a test stands among the `distinct` tests of a list that held it.
+pub fn position(distinct: &[&Test], test: &Test) -> usize {
+    distinct.partition_point(|other| compare(other, test).is_lt())
+}
+
+/// What makes two tests the same, and their order.
 pub fn compare(a: &Test, b: &Test) -> std::cmp::Ordering {
     a.setup.cmp(&b.setup).then_with(|| calls(a).cmp(calls(b)))
 }
@@ -47,7 +60,7 @@ fn calls(test: &Test) -> impl Iterator<Item = &Call> {
 }
 
 impl<'a> Script<'a> {
-    /// The tests must be distinct and sorted by `compare`.
+    /// The tests must be as `distinct` gives them.
     pub fn new(system: &System, driver: &Driver, tests: Vec<&'a Test>) -> Self {
         let calls_by_shape: FxHashMap<_, _> =
             driver.calls.iter().enumerate().map(|(at, (shape, range))| (shape, (at, range))).collect();

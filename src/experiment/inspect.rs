@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Criterion, Generator, Options};
 use crate::model::{OperationId, SetupId};
 use crate::progress::Progress;
-use crate::subject::{Binding, CallShape, Driver, Subject};
+use crate::subject::{CallShape, Driver, Subject};
 use crate::{Result, check};
 
 /// Where the collaborations and the code differ, and the binding's mistakes in the calls of a random walk.
@@ -15,10 +15,10 @@ pub fn inspect(subject: &Subject, progress: &dyn Progress) -> Result<Vec<Diagnos
     on_workers(None, || {
         let project = open_project(subject, &MutantOptions::default())?;
         let specimen = Specimen::new(subject, &project, progress)?;
-        let Some((model, lookup)) = subject.model.as_ref().zip(specimen.lookup()) else {
+        let Some(binding) = specimen.binding() else {
             return Ok(Vec::new());
         };
-        let (system, binding) = (&model.system, Binding { subject, system: &model.system, lookup });
+        let system = binding.system;
         let is_bound = |id: OperationId| {
             let operation = &system.operations[id];
             binding.config(operation.class).calls.contains_key(operation.name.as_str())

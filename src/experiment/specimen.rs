@@ -41,16 +41,11 @@ impl<'a> Specimen<'a> {
     }
 
     /// `None` if the subject has no models.
-    pub fn lookup(&self) -> Option<Lookup<'_>> {
-        Some(Lookup { index: &self.index, krate: self.modelled?, helpers: self.helpers.as_ref() })
-    }
-
-    /// `None` if the subject has no models.
     pub fn binding(&self) -> Option<Binding<'_>> {
         Some(Binding {
             subject: self.subject,
             system: &self.subject.model.as_ref()?.system,
-            lookup: self.lookup()?,
+            lookup: Lookup { index: &self.index, krate: self.modelled?, helpers: self.helpers.as_ref() },
         })
     }
 

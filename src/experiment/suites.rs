@@ -7,7 +7,7 @@ use super::controls::is_alone;
 use super::drawings::drawings;
 use crate::analyze::{Control, Drawing, Member, SuiteRecord, TestIndex, TestRecord};
 use crate::diagnostic::Diagnostic;
-use crate::execute::compare;
+use crate::execute;
 use crate::generate::{self, Criterion, GenerateError, Generator, Selection, Speller, Suite, Test};
 use crate::model::System;
 use crate::subject::Subject;
@@ -154,15 +154,12 @@ impl Suites {
 
     /// Each test once, in the order of a script.
     pub fn distinct_tests(&self) -> Vec<&Test> {
-        let mut tests: Vec<&Test> = self.all().into_iter().flat_map(|(.., suite)| &suite.tests).collect();
-        tests.par_sort_by(|a, b| compare(a, b));
-        tests.dedup_by(|a, b| compare(a, b).is_eq());
-        tests
+        execute::distinct(self.all().into_iter().flat_map(|(.., suite)| &suite.tests).collect())
     }
 
     pub fn records(&self, distinct: &[&Test]) -> Vec<SuiteRecord> {
         let member = |test: &Test| Member {
-            test: TestIndex::new(distinct.partition_point(|other| compare(other, test).is_lt())),
+            test: TestIndex::new(execute::position(distinct, test)),
             name: test.name.clone(),
             preamble_steps: test.steps.iter().filter(|step| step.is_preamble).count() as u32,
         };

@@ -8,7 +8,7 @@ use super::run::on_workers;
 use super::specimen::{Specimen, open_project};
 use super::{MutantOptions, Options};
 use crate::diagnostic::Diagnostic;
-use crate::execute::{Campaign, OwnTests, Project, Trace, compare};
+use crate::execute::{self, Campaign, Generated, OwnTests, Project, Trace};
 use crate::generate::{self, Coverage, SeenCall, Test};
 use crate::model::OperationId;
 use crate::mutate::{self, Operators, Selection, probed_functions};
@@ -20,22 +20,17 @@ use crate::{Error, Result};
 /// taken, and the turns of loops.
 pub(super) fn paths(subject: &Subject, project: &mut Project, tests: &[&Test]) -> Result<Vec<Vec<u64>>> {
     let specimen = Specimen::new(subject, project, &Silent)?;
-    let mut distinct = tests.to_vec();
-    distinct.sort_by(|a, b| compare(a, b));
-    distinct.dedup_by(|a, b| compare(a, b).is_eq());
+    let distinct = execute::distinct(tests.to_vec());
     let binding = specimen.binding().expect("only a subject with models has generated tests");
     let driver = binding.driver(&distinct)?;
-    let mut battery = crate::execute::Generated::new(&binding, &driver, distinct.clone(), project, 0)?;
+    let mut battery = Generated::new(&binding, &driver, distinct.clone(), project, 0)?;
     let campaign = Campaign { project, index: &specimen.index, units: &specimen.units(), progress: &Silent };
     // The switches of these operators stand in nearly every branch. They are the same whatever the run mutates.
     let operators = Operators::parse(&["condition", "data-value", "missing-statement"].map(String::from))?;
     let markers = mutate::find(&specimen.index, &Selection { operators, ..Selection::default() });
     let recordings = campaign.trace(&mut battery, &Vec::from_iter(&markers))?;
     let paths = battery.paths(&recordings);
-    Ok(tests
-        .iter()
-        .map(|test| paths[distinct.partition_point(|it| compare(it, test).is_lt())].clone())
-        .collect())
+    Ok(tests.iter().map(|test| paths[execute::position(&distinct, test)].clone()).collect())
 }
 
 /// How much of each model the crate's own tests cover.
