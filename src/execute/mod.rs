@@ -27,4 +27,4 @@ pub use generated::Generated;
 pub use notes::Trace;
 pub use own::OwnTests;
 pub use project::{Opening, Project};
-pub use script::{compare, distinct, position};
+pub use script::{distinct, position};

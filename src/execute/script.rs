@@ -51,7 +51,7 @@ pub fn position(distinct: &[&Test], test: &Test) -> usize {
 }
 
 /// What makes two tests the same, and their order.
-pub fn compare(a: &Test, b: &Test) -> std::cmp::Ordering {
+fn compare(a: &Test, b: &Test) -> std::cmp::Ordering {
     a.setup.cmp(&b.setup).then_with(|| calls(a).cmp(calls(b)))
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::analyze::Control;
-use crate::execute::compare;
+use crate::execute::distinct;
 use crate::generate::{Criterion, GenerateError, Generator, Options, Suite, Test};
 use crate::model::SetupId;
 
@@ -74,9 +74,7 @@ fn random_walks(
         costs.extend(checked.map(|(_, suite)| (suite.name.as_str(), steps_by_setup(&suite.tests))));
         let strategy = of_strategy[0].0.strategy();
         if of_strategy.len() > 1 && strategy != "baseline" {
-            let mut tests: Vec<_> = of_strategy.iter().flat_map(|(_, suite)| &suite.tests).collect();
-            tests.sort_by(|a, b| compare(a, b));
-            tests.dedup_by(|a, b| compare(a, b).is_eq());
+            let tests = distinct(of_strategy.iter().flat_map(|(_, suite)| &suite.tests).collect());
             costs.push((strategy, steps_by_setup(tests)));
         }
     }
