@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Drawing, KillMatrix, Oracle, Row, Score, TestSet, Verdict};
+use super::{Cell, Drawing, KillMatrix, Oracle, Profile, Row, Score, TestSet, Verdict};
 use crate::generate::GoalCounts;
 use crate::id::id;
 use crate::mutate::{Mutant, MutantId};
@@ -31,6 +31,8 @@ pub struct SubjectResults {
     /// The operator mutants that were kept from the guided suites, as all seeded faults are.
     #[serde(default)]
     pub held_out: BTreeSet<MutantId>,
+    #[serde(default)]
+    pub profile: Profile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,6 +23,7 @@ pub fn sketch(rows: &[impl AsRef<str>], suites: &[impl AsRef<str>]) -> SubjectRe
             operator: "arithmetic".into(),
             description: "replace + with -".into(),
             level: if level == "u" { Level::Unit } else { Level::Integration },
+            second_level: None,
             origin: Origin::Operator,
             unit: "Sum".into(),
             is_unresolved: false,

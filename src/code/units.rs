@@ -11,9 +11,26 @@ pub struct Units {
     pub classes: Vec<String>,
     /// The subject's own units, which come first: each lists types and modules, by name or by path.
     pub groups: BTreeMap<String, Vec<String>>,
+    /// Other such units, under which each mutant gets a second level.
+    pub second_groups: BTreeMap<String, Vec<String>>,
 }
 
 impl Units {
+    /// `None` if the subject has no second grouping.
+    pub fn second(&self) -> Option<Self> {
+        let (classes, groups) = (self.classes.clone(), self.second_groups.clone());
+        (!groups.is_empty()).then(|| Self { classes, groups, ..Self::default() })
+    }
+
+    /// The path of everything that a group can list.
+    pub fn members(index: &Index) -> Vec<String> {
+        let types = index.types.iter().map(|ty| (ty.module, Some(ty.name.as_str())));
+        let traits = index.traits.iter().map(|it| (it.module, Some(it.name.as_str())));
+        let modules = ModuleId::enumerate(&index.modules).map(|(id, _)| (id, None));
+        let items = types.chain(traits).chain(modules);
+        items.map(|(module, name)| item_path(index, index.named_module(module), name)).collect()
+    }
+
     /// The unit of each function, in the index's order.
     pub fn of_functions(&self, index: &Index) -> Vec<String> {
         let types: Vec<String> =
@@ -29,8 +46,7 @@ impl Units {
     /// The unit of a type or trait of this name, or of the module's free functions.
     pub fn of_item(&self, index: &Index, module: ModuleId, name: Option<&str>) -> String {
         let module = index.named_module(module);
-        let module_name = index.module_name(module);
-        let path = name.map_or_else(|| module_name.clone(), |name| format!("{module_name}::{name}"));
+        let path = item_path(index, module, name);
         if let Some(group) = self.group_of(&path) {
             return group.clone();
         }
@@ -46,7 +62,7 @@ impl Units {
                     .filter(|(_, ty)| ty.module == module && is_class(&ty.name));
                 match (classes.next(), classes.next()) {
                     (Some((_, only)), None) => self.of_item(index, module, Some(&only.name)),
-                    _ => module_name,
+                    _ => index.module_name(module),
                 }
             }
         }
@@ -62,6 +78,11 @@ impl Units {
             path = path.rsplit_once("::")?.0;
         }
     }
+}
+
+fn item_path(index: &Index, module: ModuleId, name: Option<&str>) -> String {
+    let module = index.module_name(module);
+    name.map_or_else(|| module.clone(), |name| format!("{module}::{name}"))
 }
 
 /// Whether `tail` is the last whole segments of `path`.
@@ -80,8 +101,8 @@ mod tests {
              mod bank { struct Bank; impl Bank { fn d() {} } }",
         );
         let groups = groups.iter().map(|(unit, member)| (unit.to_string(), vec![member.to_string()]));
-        Units { classes: classes.iter().map(|class| class.to_string()).collect(), groups: groups.collect() }
-            .of_functions(&index)
+        let classes = classes.iter().map(|class| class.to_string()).collect();
+        Units { classes, groups: groups.collect(), ..Units::default() }.of_functions(&index)
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod drawings;
 mod inspect;
 mod options;
 mod plan;
+mod profile;
 mod run;
 mod shard;
 mod specimen;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::MutantOptions;
-use crate::code::{CrateId, CrateKind, CrateRoot, Index, Units};
+use crate::code::{CrateId, CrateKind, CrateRoot, Index, Units, ends_with_path};
 use crate::diagnostic::Diagnostic;
 use crate::execute::{Opening, Project};
 use crate::mutate::{self, Mutant, Operators, Selection};
@@ -37,7 +37,8 @@ impl<'a> Specimen<'a> {
             let root = CrateRoot { name: "helpers".to_owned(), file, ..index.crates[krate].clone() };
             Index::load(helpers.path.parent().unwrap_or(Path::new(".")), &[root])
         });
-        Ok(Self { subject, helpers: helpers.transpose()?, index, modelled })
+        let specimen = Self { subject, helpers: helpers.transpose()?, index, modelled };
+        specimen.check_units().map(|()| specimen)
     }
 
     /// `None` if the subject has no models.
@@ -57,9 +58,25 @@ impl<'a> Specimen<'a> {
             path.and_then(|path| Some(path.segments.last()?.ident.to_string()))
                 .unwrap_or_else(|| class.name.clone())
         });
-        let groups =
-            config.units.iter().map(|(name, members)| (name.get_ref().clone(), plain(members))).collect();
-        Units { classes: classes.collect(), groups }
+        let [groups, second_groups] = [&config.units, &config.second_units].map(|groups| {
+            groups.iter().map(|(name, members)| (name.get_ref().clone(), plain(members))).collect()
+        });
+        Units { classes: classes.collect(), groups, second_groups }
+    }
+
+    /// A misspelt member would leave its code in another unit, and its mutants at the wrong level.
+    fn check_units(&self) -> Result<()> {
+        let (config, known) = (&self.subject.config, Units::members(&self.index));
+        let is_known =
+            |name: &str| known.iter().any(|it| ends_with_path(it, name.trim_start_matches("crate::")));
+        let members = config.units.values().chain(config.second_units.values()).flatten();
+        let mistakes = members.filter(|member| !is_known(member.get_ref())).map(|member| {
+            Diagnostic::error(format!("this build has no type, trait or module `{member}`"))
+                .at(&self.subject.span(member))
+                .suggest(member.get_ref(), known.iter().filter_map(|path| path.rsplit("::").next()))
+        });
+        let mistakes: Vec<_> = mistakes.collect();
+        if mistakes.is_empty() { Ok(()) } else { Err(mistakes.into()) }
     }
 
     /// Operator mutants and seeded faults, by file and position.

@@ -67,6 +67,7 @@ impl<'a> Trial<'a> {
         let mut results = SubjectResults {
             name: subject.name.clone(),
             caveats: suites.caveats.clone(),
+            profile: specimen.profile(),
             ..Default::default()
         };
         let mut judge = Judging {

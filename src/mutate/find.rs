@@ -29,6 +29,7 @@ pub struct Selection {
 pub fn find(index: &Index, selection: &Selection) -> Vec<Mutant> {
     let signatures = Signatures::new(index);
     let units = selection.units.of_functions(index);
+    let second_units = selection.units.second().map(|units| units.of_functions(index));
     let mut mutants = Vec::new();
     let (mut seen_functions, mut ids) = (FxHashSet::default(), Ids::default());
     for (id, function) in FunctionId::enumerate(&index.functions) {
@@ -38,6 +39,7 @@ pub fn find(index: &Index, selection: &Selection) -> Vec<Mutant> {
         }
         let body = signatures.body(id);
         let calls = Calls::new(&body, id, &units);
+        let second_calls = second_units.as_ref().map(|units| Calls::new(&body, id, units));
         let (source, changes) = (file.text.as_str(), Vec::new());
         let mut cx = Context {
             index,
@@ -61,6 +63,7 @@ pub fn find(index: &Index, selection: &Selection) -> Vec<Mutant> {
                 let (level, is_unresolved) = calls.level(&change);
                 mutants.push(Mutant {
                     id: mutant_id,
+                    second_level: second_calls.as_ref().map(|calls| calls.level(&change).0),
                     line: file.position(change.range.start).0,
                     edits: vec![Edit {
                         file: file.path.clone(),

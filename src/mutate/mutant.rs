@@ -19,6 +19,9 @@ pub struct Mutant {
     pub operator: String,
     pub description: String,
     pub level: Level,
+    /// Under the subject's second grouping of units, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_level: Option<Level>,
     pub origin: Origin,
     /// The unit whose code it changes.
     pub unit: String,

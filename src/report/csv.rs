@@ -85,7 +85,8 @@ pub fn comparisons(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -
 }
 
 pub fn mutants(out: &mut dyn Write, tallies: &[Tally]) -> io::Result<()> {
-    let header = "subject,mutant,file,line,operator,level,origin,verdict,unit,description,unresolved";
+    let header =
+        "subject,mutant,file,line,operator,level,origin,verdict,unit,description,unresolved,second_level";
     let mut sheet = Sheet::new(out, header)?;
     for Tally { results, verdicts, .. } in tallies {
         for (mutant, verdict) in results.mutants.iter().zip(verdicts) {
@@ -98,7 +99,10 @@ pub fn mutants(out: &mut dyn Write, tallies: &[Tally]) -> io::Result<()> {
                 .numbers(&[&mutant.line])?
                 .texts(&[&mutant.operator, Levels::from(mutant.level).name(), origin, verdict.name()])?
                 .texts(&[&mutant.unit, &mutant.description])?
-                .numbers(&[&mutant.is_unresolved])?
+                .numbers(&[
+                    &mutant.is_unresolved,
+                    &mutant.second_level.map_or("", |it| Levels::from(it).name()),
+                ])?
                 .end()?;
         }
     }

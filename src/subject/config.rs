@@ -26,6 +26,8 @@ pub struct Config {
     pub writable: Vec<Text>,
     pub mutate: Scope,
     pub units: Table<Vec<Text>>,
+    /// In place of `units`, to show how far results hang on the grouping.
+    pub second_units: Table<Vec<Text>>,
     pub equivalent: Table<String>,
     pub departures: Vec<Departure>,
     pub objects: Table<Text>,

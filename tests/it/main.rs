@@ -13,6 +13,7 @@ mod random_charts;
 mod readers;
 mod report;
 mod sandbox;
+mod study;
 mod suites;
 mod switches;
 mod synthetic;

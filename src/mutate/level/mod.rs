@@ -56,6 +56,16 @@ impl Calls {
             false => (Level::Unit, self.unresolved.iter().any(|call| call.is_changed_by(change))),
         }
     }
+
+    /// Of a patch, which is known only by the original text that it replaces.
+    pub fn level_of_patch(&self, replaced: &Range<usize>) -> Level {
+        let meets = |range: &Range<usize>| range.start < replaced.end && replaced.start < range.end;
+        let is_patched = |call: &Call| {
+            (meets(&call.range) && !call.closures.iter().any(|closure| covers(closure, replaced)))
+                || call.deciders.iter().any(|decider| meets(decider) || covers(decider, replaced))
+        };
+        if self.crossing.iter().any(is_patched) { Level::Integration } else { Level::Unit }
+    }
 }
 
 /// Whether a call goes from one unit to another, or `None` if its callee is not known.

@@ -8,10 +8,11 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::level::Calls;
 use super::{CATALOG, Level, Mutant, MutantId, Operator, Origin};
 use crate::Result;
 use crate::code::typing::Signatures;
-use crate::code::{FunctionId, Index, ModuleId, Units, range};
+use crate::code::{Edit, FunctionId, Index, ModuleId, Units, range};
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
 
@@ -27,8 +28,12 @@ pub fn load(folder: &Path, index: &Index, units: &Units) -> Result<Vec<Mutant>> 
     };
     paths.retain(|path| path.extension().is_some_and(is_patch));
     paths.sort();
-    let reader =
-        Reader { signatures: Signatures::new(index), units, function_units: units.of_functions(index) };
+    let reader = Reader {
+        signatures: Signatures::new(index),
+        units,
+        function_units: units.of_functions(index),
+        second_units: units.second().map(|units| units.of_functions(index)),
+    };
     let (mut mutants, mut mistakes) = (Vec::<Mutant>::new(), Vec::new());
     for path in paths {
         match SourceFile::read(&path).map_err(|mistake| vec![mistake]).and_then(|patch| reader.read(&patch)) {
@@ -50,6 +55,7 @@ struct Reader<'a> {
     signatures: Signatures<'a>,
     units: &'a Units,
     function_units: Vec<String>,
+    second_units: Option<Vec<String>>,
 }
 
 impl Reader<'_> {
@@ -85,10 +91,7 @@ impl Reader<'_> {
                 }
             };
         let (file, edit) = &changes[0];
-        let around = FunctionId::enumerate(&index.functions).filter(|(_, function)| {
-            index.file_of(function.module).path == edit.file && range::covers(&function.range, &edit.range)
-        });
-        let function = around.min_by_key(|(_, function)| function.range.len()).map(|(id, _)| id);
+        let function = self.function_around(edit);
         let module = ModuleId::enumerate(&index.modules).find(|(id, _)| index.file_of(*id).path == edit.file);
         let unit = match (function, module) {
             (Some(function), _) => self.function_units[function.index()].clone(),
@@ -101,6 +104,7 @@ impl Reader<'_> {
             operator: operator.name.to_owned(),
             description,
             level,
+            second_level: self.second_level(level, changes.iter().map(|(_, edit)| edit)),
             origin: Origin::Seeded,
             unit,
             is_unresolved: false,
@@ -109,6 +113,31 @@ impl Reader<'_> {
                 .and_then(|id| carry::switch(&self.signatures, id, edit)),
             edits: changes.into_iter().map(|(_, edit)| edit).collect(),
         })
+    }
+
+    fn function_around(&self, edit: &Edit) -> Option<FunctionId> {
+        let index = self.signatures.index;
+        let around = FunctionId::enumerate(&index.functions).filter(|(_, function)| {
+            index.file_of(function.module).path == edit.file && range::covers(&function.range, &edit.range)
+        });
+        around.min_by_key(|(_, function)| function.range.len()).map(|(id, _)| id)
+    }
+
+    /// The declared level stands unless regrouping changes what the rule says, since the rule sees no added call.
+    fn second_level<'e>(
+        &self,
+        declared: Level,
+        edits: impl Iterator<Item = &'e Edit> + Clone,
+    ) -> Option<Level> {
+        let by_rule = |units: &[String]| {
+            let level = |edit: &Edit| {
+                let id = self.function_around(edit)?;
+                Some(Calls::new(&self.signatures.body(id), id, units).level_of_patch(&edit.range))
+            };
+            edits.clone().filter_map(level).max().unwrap_or(Level::Unit)
+        };
+        let second = by_rule(self.second_units.as_ref()?);
+        Some(if second == by_rule(&self.function_units) { declared } else { second })
     }
 
     fn unit_of_item(&self, module: ModuleId, changed: &std::ops::Range<usize>) -> String {
