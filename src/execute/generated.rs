@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
 use super::conformance::{Original, observe, works_by_node};
+use super::departure::Departure;
 use super::judge::{Baseline, HASH_SEED, Reach};
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
-use super::script::Script;
+use super::script::{Script, distinct};
 use super::server::Program;
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
-use crate::generate::Test;
+use crate::generate::{Bounds, Generator, Restrictions, Test};
 use crate::model::System;
 use crate::protocol::{Access, Digest, Job, Limits, Outcome, Recording, Task};
 use crate::subject::{Binding, Driver, Lookup};
@@ -21,6 +22,7 @@ use crate::{Error, Result};
 
 pub struct Generated<'a> {
     system: &'a System,
+    restrictions: &'a Restrictions,
     driver: &'a Driver,
     script: Script<'a>,
     krate: (CrateId, CrateRoot),
@@ -57,6 +59,7 @@ impl<'a> Generated<'a> {
         let krate = (lookup.krate, lookup.index.crates[lookup.krate].clone());
         Ok(Self {
             system,
+            restrictions: &binding.subject.restrictions,
             driver,
             script,
             krate,
@@ -87,6 +90,18 @@ impl<'a> Generated<'a> {
             nodes[1..nodes.len() - 1].iter().rev().map(|&node| by_node[node]).collect()
         };
         (0..self.script.tests.len()).map(of_test).collect()
+    }
+
+    /// Runs simpler tests on the original, in place of the script's.
+    fn shrunk(&self, departure: Departure, pool: &Pool, job: Job) -> Result<Departure> {
+        let generator = Generator::new(self.system, self.restrictions, &Bounds::default());
+        departure.shrink(&generator, |tests| {
+            let script = Script::new(self.system, self.driver, distinct(tests.iter().collect()));
+            fs_err::write(&self.listing, script.encode(&vec![false; self.driver.observations.len()]))?;
+            pool.restart();
+            let run = notes::record(pool, &mut Vec::from_iter(cases_of(&script)), job.clone(), STEP_LIMITS)?;
+            Ok(Departure::first(self.system, self.driver, &script, &run))
+        })
     }
 
     fn reach(&self, original: &Original, slots: u32) -> Vec<Vec<Reach>> {
@@ -151,14 +166,7 @@ impl Battery for Generated<'_> {
             environment: std::env::vars_os().filter(|(name, _)| name != "RUST_BACKTRACE").collect(),
             is_optimised,
         };
-        let case = |&end: &usize| {
-            Some(Case {
-                program: 0,
-                task: Task { test: end as u32, ..Task::default() },
-                access: Access::Sealed,
-            })
-        };
-        let cases = self.script.ends.iter().map(case).collect();
+        let cases = cases_of(&self.script).map(Some).collect();
         Ok(Attempt::Built(Build {
             programs: vec![program],
             cases,
@@ -210,7 +218,11 @@ impl Battery for Generated<'_> {
         }
         pool.restart();
         let second = notes::record(&pool, &mut cases, job(!HASH_SEED), STEP_LIMITS)?;
-        let original = observe(self.system, self.driver, &mut self.script, [&first, &second])?;
+        let departs = |run: &Vec<Recording>| Departure::first(self.system, self.driver, &self.script, run);
+        if let Some(departure) = departs(&first).or_else(|| departs(&second)) {
+            return Err(self.shrunk(departure, &pool, job(HASH_SEED))?.report(self.system));
+        }
+        let original = observe(self.driver, &mut self.script, [&first, &second]);
         fs_err::write(&self.listing, self.script.encode(&original.muted))?;
 
         let muted = self.driver.observations.iter().zip(&original.muted).filter(|(_, is_muted)| **is_muted);
@@ -234,4 +246,12 @@ impl Battery for Generated<'_> {
         second.iter().enumerate().for_each(|(test, recording)| baseline.measure(test, recording));
         Ok(baseline)
     }
+}
+
+fn cases_of(script: &Script) -> impl Iterator<Item = Case> {
+    script.ends.iter().map(|&end| Case {
+        program: 0,
+        task: Task { test: end as u32, ..Task::default() },
+        access: Access::Sealed,
+    })
 }

@@ -5,6 +5,7 @@ mod cargo;
 mod confine;
 mod conformance;
 mod copy;
+mod departure;
 mod doctests;
 mod generated;
 mod guardian;

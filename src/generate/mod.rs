@@ -12,6 +12,7 @@ mod measure;
 mod operation;
 mod proof;
 mod search;
+mod simpler;
 mod spell;
 mod statechart;
 mod suite;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::model::step::{Event, Stepper};
-use crate::model::{Call, ClassId, NodeId, OperationId, Reply, SetupId, TransitionId, World};
+use crate::model::{Call, ClassId, NodeId, OperationId, Reply, SetupId, StateId, TransitionId, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -82,7 +82,11 @@ pub struct Restrictions {
     pub never_alone: BTreeSet<ClassId>,
     /// Operations that a test must not call where the model would refuse them.
     pub never_refused: BTreeSet<OperationId>,
-    /// Transitions from which the code is known to depart. No step of any test takes one.
+    /// Operations that have no call in the code.
+    pub never_called: BTreeSet<OperationId>,
+    /// States in which the code may accept this event, or any, by an arrow that is unbound. No test expects a refusal there.
+    pub unsure: BTreeSet<(ClassId, StateId, Option<OperationId>)>,
+    /// Transitions that are unbound, or from which the code is known to depart. No step of any test takes one.
     pub departures: BTreeSet<(ClassId, TransitionId)>,
 }
 

@@ -112,6 +112,27 @@ fn code_that_departs_from_its_model_stops_the_run_until_the_departure_is_listed(
 }
 
 #[test]
+fn a_test_that_fails_on_the_original_is_shrunk_to_its_shortest_sequence_and_plainest_data() {
+    let code = "#[derive(Default)]\npub enum State { #[default] Empty, Filled }\n\
+        #[derive(Default)]\npub struct Tank { state: State, level: u32 }\n\
+        impl Tank {\n pub fn tap(&self) {}\n\
+        pub fn fill(&mut self, litres: u32) { self.state = State::Filled; self.level = litres; }\n\
+        pub fn drain(&mut self) { if self.level < 37 { self.state = State::Empty; } }\n}\n";
+    let chart = "@startuml Tank\nnote as N\ndeclare\nlevel: 0..=500\nfill(litres: 0..=500)\ntap()\nend note\n\
+        [*] --> Empty\nEmpty --> Filled : fill(litres) [litres != 300] / level = litres\nFilled --> Empty : drain\n@enduml\n";
+    let binding = "classes.Tank.refuses.fill = \"never\"";
+    let sandbox = Sandbox::new(&[("src/lib.rs", code), ("tank.puml", chart), ("mutarena.toml", binding)]);
+    let parts = [
+        "tank.puml:10",
+        " 1. fill(37)  Filled\n",
+        " 2. drain()   Empty\n",
+        "for `tank.state`, the model expects Empty and the code gives Filled",
+        "they agree that `tank.level` is 37",
+    ];
+    sandbox.mutarena("run --suite baseline:random --operators relational").expect(3, &parts);
+}
+
+#[test]
 fn an_equivalent_mutant_is_outside_the_score() {
     let sandbox = door_with_one_fault();
     sandbox.write(

@@ -163,7 +163,10 @@ impl<'m> Space<'m> {
         let Caller { found, is_complete, unknown, work, .. } = caller;
         let mut known = lock(&self.known);
         let mut edges = Vec::with_capacity(found.len());
-        for (mut course, after) in found.into_iter().filter(|(course, _)| self.allows(course)) {
+        let is_allowed = |(course, after): &(Course, World)| {
+            self.restrictions.allow(self.stepper, &course.call, &course.reply, &course.trace, after)
+        };
+        for (mut course, after) in found.into_iter().filter(is_allowed) {
             let is_same = after.objects.iter().zip(&from.world.objects).all(|(a, b)| Arc::ptr_eq(a, b));
             let after = if is_same { from.clone() } else { known.place(after) };
             course.trace.shrink_to_fit();
@@ -188,18 +191,6 @@ impl<'m> Space<'m> {
         let drawn = caller.redraw(&edge.course, &edge.after.world, &mut rng).map(Arc::new);
         draws.push((choice, drawn.clone()));
         drawn
-    }
-
-    fn allows(&self, course: &Course) -> bool {
-        let Restrictions { never_refused, departures, .. } = self.restrictions;
-        let departs = |event: &Event| match *event {
-            Event::Taken(object, transition) => {
-                departures.contains(&(self.stepper.setup.objects[object].class, transition))
-            }
-            _ => false,
-        };
-        !(course.reply == Reply::Refused && never_refused.contains(&course.call.operation)
-            || course.trace.iter().any(departs))
     }
 }
 
