@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::cargo::{Patience, Role, Transcript};
 use super::judge::{Baseline, HASH_SEED, Judge};
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
+use super::switched::{Optimiser, Switched};
 use crate::analyze::{Cell, Row};
 use crate::code::{self, Edit, Index, Units};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::mutate::{self, CompileError, Mutant, Placement, Probes};
+use crate::mutate::{self, CompileError, Instrumented, Mutant, Placement, Probes};
 use crate::progress::Progress;
 use crate::protocol::{Job, Limits, Mode, Recording, Task};
 use crate::{Error, Result};
@@ -43,6 +42,11 @@ pub trait Battery {
 
     /// Runs the tests on the original. It may replace the build with a better one of the same source.
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline>;
+
+    /// If its build may still be optimised once the baseline is taken.
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +87,7 @@ pub type Judgement = Option<Vec<Cell>>;
 /// Each round withdraws all that the compiler names, and it names a function's faults in at most a few passes.
 const MAX_ROUNDS: usize = 24;
 
-impl Campaign<'_> {
+impl<'a> Campaign<'a> {
     pub fn judge(
         &mut self,
         battery: &mut dyn Battery,
@@ -97,35 +101,44 @@ impl Campaign<'_> {
         let switchable: Vec<&Mutant> =
             mutants.iter().copied().filter(|mutant| is_switchable(mutant)).collect();
         let started = Instant::now();
-        let (attempt, placements, slots) =
+        let (attempt, mut instrumented) =
             self.build(battery, self.index, &switchable, Purpose::Switched, None)?;
         let mut build = self.original(attempt)?;
         let patience = Patience::after(started.elapsed(), &build);
-        let mut placements = placements.into_iter();
+        let mut placements = instrumented.placements.clone().into_iter();
         let place = |mutant: &&Mutant| {
             is_switchable(mutant).then(|| placements.next()).flatten().unwrap_or(Placement::Alone)
         };
         let placements: Vec<Placement> = mutants.iter().map(place).collect();
 
         self.progress.stage("Testing the original", None);
-        let baseline = battery.baseline(self.project, &mut build, slots)?;
+        let mut baseline = battery.baseline(self.project, &mut build, instrumented.slots)?;
         self.progress.stage(&format!("Running {}", battery.name()), Some(mutants.len()));
         let edits = mutants.iter().flat_map(|mutant| &mutant.edits).map(|edit| &edit.replacement);
         let is_memory_safe =
             !self.index.files.iter().map(|file| &file.text).chain(edits).any(|text| has_unsafe(text));
-        let pool = Pool::new(&build.programs, self.project)?;
-        let (judge, progress) =
-            (Judge { pool: &pool, baseline: &baseline, mode, is_memory_safe }, self.progress);
-        let switched = placements.par_iter().with_max_len(1).map(|placement| {
-            let settled = match placement {
-                Placement::Slot(slot) => judge.cells(Some(*slot))?.map(Some),
-                Placement::Unviable => Some(None),
-                Placement::Alone => None,
-            };
-            Ok(settled.inspect(|_| progress.advance()))
+        let slot =
+            |placement: &Placement| if let Placement::Slot(slot) = placement { Some(*slot) } else { None };
+        let slots: Vec<u32> = placements.iter().filter_map(slot).collect();
+        let progress = self.progress;
+        let settled = Switched {
+            project: self.project,
+            build: &mut build,
+            baseline: &mut baseline,
+            mode,
+            is_memory_safe,
+        }
+        .judge(&slots, battery.optimiser().map(|it| (it, &mut instrumented)), &|_, _| {
+            progress.advance();
+            Ok(())
+        })?;
+        let mut settled = settled.into_iter();
+        let switched = placements.iter().map(|placement| match placement {
+            Placement::Slot(_) => settled.next().flatten().map(Some),
+            Placement::Unviable => Some(None).inspect(|_| progress.advance()),
+            Placement::Alone => None,
         });
-        let switched: Vec<Option<Judgement>> = switched.collect::<Result<_>>()?;
-        drop(pool);
+        let switched: Vec<Option<Judgement>> = switched.collect();
         let alone = switched.iter().filter(|settled| settled.is_none()).count();
         if alone > 0 {
             self.progress.stage("Compiling the mutants that no switch can carry", Some(alone));
@@ -164,7 +177,8 @@ impl Campaign<'_> {
     /// Leaves the copy as the original.
     pub fn trace(mut self, battery: &mut dyn Battery, markers: &[&Mutant]) -> Result<Vec<Recording>> {
         self.progress.stage(&format!("Tracing {}", battery.name()), None);
-        let (attempt, _, slots) = self.build(battery, self.index, markers, Purpose::Tracing, None)?;
+        let (attempt, Instrumented { slots, .. }) =
+            self.build(battery, self.index, markers, Purpose::Tracing, None)?;
         let build = self.original(attempt)?;
         let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
         let job = Job { slots, logs_calls: true, hash_seed: HASH_SEED, ..Job::default() };
@@ -203,35 +217,38 @@ impl Campaign<'_> {
     }
 
     /// Builds the source of `index` with these mutants, withdrawing what the compiler rejects.
-    fn build(
+    fn build<'i>(
         &mut self,
         battery: &mut dyn Battery,
-        index: &Index,
-        mutants: &[&Mutant],
+        index: &'i Index,
+        mutants: &[&'i Mutant],
         purpose: Purpose,
         patience: Option<Patience>,
-    ) -> Result<(Attempt, Vec<Placement>, u32)> {
+    ) -> Result<(Attempt, Instrumented<'i>)>
+    where
+        'a: 'i,
+    {
         let differs = |file: &&std::sync::Arc<crate::source::SourceFile>| {
             self.index.file_at(&file.path).is_none_or(|original| self.index.files[original].text != file.text)
         };
         let patched: BTreeMap<_, _> =
             index.files.iter().filter(differs).map(|file| (file.path.clone(), file.text.clone())).collect();
-        if purpose == Purpose::Reference && !battery.traces_messages() {
-            self.project.copy.overlay(patched)?;
-            return Ok((battery.build(self.project, purpose, patience)?, Vec::new(), 0));
-        }
         let edits = battery.edits(index);
         let probes = Probes {
             units: (battery.traces_messages() || purpose == Purpose::Tracing).then_some(self.units),
             tests: !battery.traces_messages(),
         };
         let mut instrumented = mutate::instrument(index, mutants, probes, &edits);
+        if purpose == Purpose::Reference && !battery.traces_messages() {
+            self.project.copy.overlay(patched)?;
+            return Ok((battery.build(self.project, purpose, patience)?, instrumented));
+        }
         for _ in 0..MAX_ROUNDS {
             let files = instrumented.files().map(|(path, text)| (path.to_owned(), text.to_owned()));
             self.project.copy.overlay(patched.clone().into_iter().chain(files).collect())?;
             let failed = match battery.build(self.project, purpose, patience)? {
                 Attempt::Failed(failed) => failed,
-                built => return Ok((built, instrumented.placements.clone(), instrumented.slots)),
+                built => return Ok((built, instrumented)),
             };
             let path_of = |name: &str| self.project.workspace.relative(name.as_ref());
             let errors: Vec<_> =
@@ -241,7 +258,7 @@ impl Campaign<'_> {
                 || instrumented.withdraw(&errors)
                 || is_of_original && self.answer_for(battery, &failed, true)?;
             if !can_retry {
-                return Ok((Attempt::Failed(failed), Vec::new(), 0));
+                return Ok((Attempt::Failed(failed), instrumented));
             }
         }
         Err(Error::internal(format!("the compiler still rejects mutants after {MAX_ROUNDS} builds")))

@@ -140,7 +140,7 @@ impl Battery for Generated<'_> {
         let CrateRoot { package, kind, file, .. } = &self.krate.1;
         let is_optimised = self.is_optimised && purpose == Purpose::Switched;
         let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain)?;
-        project.tune(&mut command, is_optimised);
+        project.tune(&mut command, is_optimised.then_some(1));
         let member = project
             .workspace
             .members

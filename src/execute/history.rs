@@ -7,9 +7,9 @@ use crate::Result;
 use crate::protocol::{Job, Outcome, Recording};
 
 pub struct History {
-    pub cases: Vec<Case>,
+    cases: Vec<Case>,
     /// Of each test.
-    pub runs: Vec<Vec<Recording>>,
+    runs: Vec<Vec<Recording>>,
     slots: u32,
 }
 
@@ -23,28 +23,9 @@ impl History {
         Self { runs: vec![Vec::new(); cases.len()], cases, slots }
     }
 
-    /// Runs once more each test whose runs so far are chosen.
-    pub fn run(&mut self, pool: &Pool, is_chosen: impl Fn(&[Recording]) -> bool) -> Result<()> {
-        let chosen = self.cases.iter().zip(&self.runs).map(|(case, runs)| is_chosen(runs).then_some(*case));
-        for (test, case, recording) in self.record(pool, chosen.collect())? {
-            self.cases[test] = case;
-            self.runs[test].push(recording);
-        }
-        Ok(())
-    }
-
-    /// Takes each new case that passes. One may not, for needing more stack than an optimised build is given.
-    pub fn move_to(&mut self, pool: &Pool, cases: Vec<Option<Case>>) -> Result<()> {
-        for (test, case, recording) in self.record(pool, cases)?.into_iter().filter(|(.., it)| passes(it)) {
-            self.cases[test] = case;
-            self.runs[test].push(recording);
-        }
-        Ok(())
-    }
-
-    /// Gives every test its second run, and the quick ones more.
+    /// Runs every test twice, and the quick ones more often.
     pub fn complete(&mut self, pool: &Pool) -> Result<()> {
-        self.run(pool, |runs| runs.len() < 2)?;
+        (0..2).try_for_each(|_| self.run(pool, |_| true))?;
         let is_quick = |runs: &[Recording]| {
             runs.iter().any(|run| run.micros < QUICK_MICROS && !run.outcome.is_over_limit())
         };
@@ -84,17 +65,17 @@ impl History {
         baseline
     }
 
-    fn record(&self, pool: &Pool, cases: Vec<Option<Case>>) -> Result<Vec<(usize, Case, Recording)>> {
-        let (tests, mut cases): (Vec<usize>, Vec<Case>) =
-            cases.into_iter().enumerate().filter_map(|(test, case)| Some((test, case?))).unzip();
+    /// Runs once more each test whose runs so far are chosen.
+    fn run(&mut self, pool: &Pool, is_chosen: impl Fn(&[Recording]) -> bool) -> Result<()> {
+        let tests: Vec<usize> = (0..self.cases.len()).filter(|&test| is_chosen(&self.runs[test])).collect();
+        let mut cases: Vec<Case> = tests.iter().map(|&test| self.cases[test]).collect();
         let recordings =
             notes::record(pool, &mut cases, Job { slots: self.slots, ..Job::default() }, notes::PATIENT)?;
-        Ok(tests
-            .into_iter()
-            .zip(cases)
-            .zip(recordings)
-            .map(|((test, case), recording)| (test, case, recording))
-            .collect())
+        for ((test, case), recording) in tests.into_iter().zip(cases).zip(recordings) {
+            self.cases[test] = case;
+            self.runs[test].push(recording);
+        }
+        Ok(())
     }
 }
 

@@ -31,10 +31,20 @@ pub struct Judge<'a, 'p> {
     pub is_memory_safe: bool,
 }
 
+pub enum Glance {
+    Settled(Vec<Cell>),
+    /// The ticks that it is expected to take, each with their program.
+    Costly(Vec<(usize, u64)>),
+}
+
 /// Fixed, so that hash order cannot make two runs disagree.
 pub const HASH_SEED: u64 = 0x5eed;
 
 const MEBIBYTE: u64 = 1 << 20;
+/// A few milliseconds without optimisation.
+const LIGHT_TICKS: u64 = 100_000;
+/// The scale of the limits that confirm a hang.
+const CONFIRMING: u64 = 8;
 
 impl Baseline {
     /// The tests that reach a slot, or all of them.
@@ -65,49 +75,104 @@ impl Judge<'_, '_> {
     /// A cell for each test, for the mutant in this slot or for the one that was compiled alone.
     /// `None` if the verdict hangs on the size of stack frames, which switches change.
     pub fn cells(&self, slot: Option<u32>) -> Result<Option<Vec<Cell>>> {
+        let (tests, mut cases) = self.in_order(slot);
+        // What a slow test does before it passes the first limit is done again, so the limit is settled early.
+        let stops_at_hang = self.mode == Mode::Matrix && cases.iter().any(is_heavy);
+        let job = self.job(slot);
+        let mut outcomes = self.outcomes(&Job { stops_at_hang, ..job.clone() }, &mut cases)?;
+        let cheapest = |outcomes: &[Outcome], is_wanted: fn(Outcome) -> bool| {
+            (0..cases.len()).filter(|&at| is_wanted(outcomes[at])).min_by_key(|&at| cases[at].task.ticks)
+        };
+        let is_settled = |outcomes: &[Outcome]| outcomes.iter().any(|outcome| job.ends_with(*outcome));
+        let generous = Job { limits: self.limits(CONFIRMING), is_memory_safe: false, ..job.clone() };
+        if let Some(first) = cheapest(&outcomes, Outcome::is_over_limit).filter(|_| !is_settled(&outcomes)) {
+            outcomes[first] = self.outcomes(&generous, &mut [cases[first]])?[0];
+            let has_ended = !outcomes[first].is_over_limit();
+            let is_open =
+                |&at: &usize| outcomes[at] == Outcome::Skipped || has_ended && outcomes[at].is_over_limit();
+            let open: Vec<usize> = (0..cases.len()).filter(is_open).collect();
+            if !is_settled(&outcomes) {
+                let mut rest: Vec<Case> = open.iter().map(|&at| cases[at]).collect();
+                let rest = self.outcomes(if has_ended { &generous } else { &job }, &mut rest)?;
+                open.into_iter().zip(rest).for_each(|(at, outcome)| outcomes[at] = outcome);
+            }
+        }
+        if let Some(at) =
+            cheapest(&outcomes, |outcome| outcome == Outcome::Segfaulted).filter(|_| slot.is_some())
+        {
+            let roomy = Job { stack_bytes: 16 * MEBIBYTE, ..generous };
+            if self.outcomes(&roomy, &mut [cases[at]])?[0] != Outcome::Segfaulted {
+                return Ok(None);
+            }
+        }
+        if is_settled(&outcomes) {
+            outcomes
+                .iter_mut()
+                .filter(|it| it.is_over_limit())
+                .for_each(|unconfirmed| *unconfirmed = Outcome::Skipped);
+        }
+        Ok(Some(self.spread(&tests, &outcomes)))
+    }
+
+    /// Gives what `cells` would if that takes little work, and otherwise says how much it will take.
+    pub fn glance(&self, slot: u32) -> Result<Glance> {
+        let (tests, mut cases) = self.in_order(Some(slot));
+        let mut spent = 0;
+        let is_affordable = |case: &&Case| {
+            spent += case.task.ticks;
+            spent <= LIGHT_TICKS
+        };
+        let light = cases.iter().take_while(is_affordable).count();
+        let tried = if light == cases.len() || self.mode == Mode::FirstKill { light } else { 0 };
+        let job = Job { stops_at_hang: true, ..self.job(Some(slot)) };
+        let mut outcomes = self.outcomes(&job, &mut cases[..tried])?;
+        let is_whole = tried == cases.len() || outcomes.iter().any(|outcome| outcome.is_kill());
+        let hang = outcomes.iter().position(|outcome| outcome.is_over_limit());
+        if is_whole && hang.is_none() && !outcomes.contains(&Outcome::Segfaulted) {
+            outcomes.resize(cases.len(), Outcome::Skipped);
+            return Ok(Glance::Settled(self.spread(&tests, &outcomes)));
+        }
+        // A run that stops at a kill gets through about half of its tests.
+        let share = if self.mode == Mode::FirstKill { 2 } else { 1 };
+        let expected = |(at, case): (usize, &Case)| match hang {
+            Some(hang) if at == hang => self.limits(CONFIRMING).ticks(case.task.ticks, 0),
+            Some(hang) if at > hang => job.limits.ticks(case.task.ticks, (at - hang) as u32) / share,
+            _ => case.task.ticks / share,
+        };
+        Ok(Glance::Costly(
+            cases.iter().map(|case| case.program).zip(cases.iter().enumerate().map(expected)).collect(),
+        ))
+    }
+
+    /// The tests that reach a slot, and their cases.
+    fn in_order(&self, slot: Option<u32>) -> (Vec<usize>, Vec<Case>) {
         let mut reached = self.baseline.cases(slot);
-        if self.mode == Mode::FirstKill {
+        if self.mode == Mode::FirstKill || reached.iter().any(|(_, case)| is_heavy(case)) {
             reached.sort_by_key(|(_, case)| cost_class(case));
         }
-        let (tests, mut cases): (Vec<usize>, Vec<Case>) = reached.into_iter().unzip();
-        let job = Job {
+        reached.into_iter().unzip()
+    }
+
+    fn job(&self, slot: Option<u32>) -> Job {
+        Job {
             active: slot.map_or(0, |slot| slot + 1),
             mode: self.mode,
             is_memory_safe: self.is_memory_safe,
             hash_seed: HASH_SEED,
             limits: self.limits(1),
             ..Job::default()
-        };
-        let mut outcomes = self.outcomes(&job, &mut cases)?;
-        let cheapest = |outcomes: &[Outcome], is_wanted: fn(Outcome) -> bool| {
-            let wanted = outcomes.iter().zip(&cases).filter(|(outcome, _)| is_wanted(**outcome));
-            wanted.map(|(_, case)| *case).min_by_key(|case| case.task.ticks)
-        };
-        let is_settled = self.mode == Mode::FirstKill && outcomes.iter().any(|outcome| outcome.is_kill());
-        let generous = Job { limits: self.limits(8), is_memory_safe: false, ..job.clone() };
-        if let Some(case) = cheapest(&outcomes, Outcome::is_over_limit).filter(|_| !is_settled)
-            && !self.outcomes(&generous, &mut [case])?[0].is_over_limit()
-        {
-            outcomes = self.outcomes(&generous, &mut cases.clone())?;
         }
-        if let Some(case) =
-            cheapest(&outcomes, |outcome| outcome == Outcome::Segfaulted).filter(|_| slot.is_some())
-        {
-            let roomy = Job { stack_bytes: 16 * MEBIBYTE, ..generous };
-            if self.outcomes(&roomy, &mut [case])?[0] != Outcome::Segfaulted {
-                return Ok(None);
-            }
-        }
-        let mut cells = vec![Cell::Unreached; self.baseline.cases.len()];
-        for ((test, case), outcome) in tests.into_iter().zip(&cases).zip(outcomes) {
-            let is_unconfirmed = is_settled && outcome.is_over_limit();
-            cells[test] = if is_unconfirmed { Cell::Skipped } else { cell(outcome, case) };
-        }
-        Ok(Some(cells))
     }
 
     fn outcomes(&self, job: &Job, cases: &mut [Case]) -> Result<Vec<Outcome>> {
         Ok(self.pool.run(job, cases)?.iter().map(|recording| recording.outcome).collect())
+    }
+
+    /// A cell for every test, from the outcomes of some.
+    fn spread(&self, tests: &[usize], outcomes: &[Outcome]) -> Vec<Cell> {
+        let mut cells = vec![Cell::Unreached; self.baseline.cases.len()];
+        tests.iter().zip(outcomes).for_each(|(&test, &outcome)| cells[test] = cell(outcome));
+        cells
     }
 
     /// The floor of ticks grows faster than the multiple, since small tests vary the most.
@@ -121,12 +186,16 @@ impl Judge<'_, '_> {
     }
 }
 
+fn is_heavy(case: &Case) -> bool {
+    case.task.ticks > LIGHT_TICKS
+}
+
 /// Cheap tests first. Those of about the same cost keep their order, so that they can share a process.
 fn cost_class(case: &Case) -> (Access, u32) {
     (case.access, (case.task.ticks >> 12).checked_ilog2().map_or(0, |log| log + 1))
 }
 
-fn cell(outcome: Outcome, case: &Case) -> Cell {
+fn cell(outcome: Outcome) -> Cell {
     match outcome {
         Outcome::Passed => Cell::Passed,
         Outcome::TraceDiffers => Cell::Detected(Oracle::Trace),
@@ -135,6 +204,6 @@ fn cell(outcome: Outcome, case: &Case) -> Cell {
         Outcome::Panicked | Outcome::Aborted | Outcome::Segfaulted => Cell::Detected(Oracle::Crash),
         Outcome::OverTicks | Outcome::OverCpu | Outcome::OverWall | Outcome::OverMemory => Cell::Hung,
         Outcome::Skipped => Cell::Skipped,
-        Outcome::NeedsSystem => unreachable!("the pool runs {case:?} again with more access"),
+        Outcome::NeedsSystem => unreachable!("the pool runs such a test again with more access"),
     }
 }

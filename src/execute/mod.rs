@@ -19,6 +19,7 @@ mod runtime;
 mod script;
 mod server;
 mod survey;
+mod switched;
 mod workshop;
 
 pub use campaign::{Battery, Campaign, Judgement, row};

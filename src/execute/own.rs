@@ -14,6 +14,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
 use super::survey::Survey;
+use super::switched::{Optimisation, Optimiser};
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
@@ -24,8 +25,6 @@ pub struct OwnTests {
     has_doctests: bool,
     uses_stand_in: bool,
     source_bytes: u64,
-    /// The share of a mutant's tests that is expected to run, as one in this many.
-    thinning: u64,
     selectors: Vec<Option<String>>,
     /// Fixed by the first build.
     pub names: Vec<String>,
@@ -33,36 +32,38 @@ pub struct OwnTests {
 }
 
 /// Optimising a byte of source takes about as long as it saves on this many ticks.
-const TICKS_PER_BYTE: u64 = 2_000;
+const TICKS_PER_BYTE: u64 = 1_200;
 /// What any build costs, in bytes of source.
 const FIXED_BYTES: u64 = 30_000;
+/// From this many times the work at which optimising pays, the highest level does.
+const FULLY_OPTIMISED: u64 = 12;
 
 impl OwnTests {
-    pub fn new(index: &Index, has_doctests: bool, stops_at_first_kill: bool) -> Self {
+    pub fn new(index: &Index, has_doctests: bool) -> Self {
         Self {
             has_doctests,
             uses_stand_in: true,
             source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
-            thinning: if stops_at_first_kill { 4 } else { 1 },
             selectors: Vec::new(),
             names: Vec::new(),
             caveats: Vec::new(),
         }
     }
 
-    /// `targets` are cargo's flags for some test targets, which are then optimised, or `None` for all tests.
+    /// Of the targets to optimise, or else of all tests.
     fn survey(
         &self,
         project: &Project,
         purpose: Purpose,
-        targets: Option<&[String]>,
+        optimisation: Option<&Optimisation>,
         patience: Option<Patience>,
     ) -> Result<(Option<Survey>, Transcript)> {
+        let targets = optimisation.map(|it| &it.targets[..]);
         let role =
             if self.uses_stand_in && purpose != Purpose::Reference { Role::StandIn } else { Role::Plain };
         let cargo_test = |flags: &[String], notes: &str| -> Result<_> {
             let mut command = project.build_command("test", &project.packages, role)?;
-            project.tune(&mut command, targets.is_some());
+            project.tune(&mut command, optimisation.map(|it| it.level));
             Ok((Survey::prepare(project, command.args(flags), notes)?, command))
         };
         let has_doctests = self.has_doctests && targets.is_none() && project.has_doctests();
@@ -125,39 +126,6 @@ impl OwnTests {
         }
         Err(Error::new(ErrorKind::Original, error))
     }
-
-    /// Adds an optimised build of the targets that will take most of the time, if that pays.
-    /// Gives each test's case in it, if it has one.
-    fn optimise(&self, project: &Project, build: &mut Build, history: &History) -> Result<Vec<Option<Case>>> {
-        let mut loads = vec![0u64; build.programs.len()];
-        for (case, runs) in history.cases.iter().zip(&history.runs) {
-            let load = notes::read(&runs[0])
-                .0
-                .first()
-                .map_or(0, |work| work.ticks.saturating_mul(work.slots.len() as u64));
-            loads[case.program] = loads[case.program].saturating_add(load / self.thinning);
-        }
-        let total = loads.iter().fold(0u64, |total, load| total.saturating_add(*load));
-        let heavy = loads.iter().zip(&self.selectors).filter(|(load, _)| **load > total / 30);
-        let targets: BTreeSet<String> = heavy.filter_map(|(_, flag)| flag.clone()).collect();
-        let targets: Vec<String> = targets.into_iter().collect();
-        if total < (self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE || targets.is_empty() {
-            return Ok(Vec::new());
-        }
-        let Some(survey) = self.survey(project, Purpose::Switched, Some(&targets), None)?.0 else {
-            return Ok(Vec::new());
-        };
-        let offset = build.programs.len();
-        let moved = self.align(&survey).into_iter().zip(&history.cases).map(|(now, was)| {
-            let now = now.filter(|now| survey.selectors[now.program].is_some())?;
-            Some(Case { program: offset + now.program, ..*was })
-        });
-        let moved = moved.collect();
-        build
-            .programs
-            .extend(survey.programs.into_iter().map(|program| Program { is_optimised: true, ..program }));
-        Ok(moved)
-    }
 }
 
 impl Battery for OwnTests {
@@ -199,16 +167,62 @@ impl Battery for OwnTests {
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
         let mut history = History::new(build.cases.iter().flatten().copied().collect(), slots);
-        history.run(&Pool::new(&build.programs, project)?, |_| true)?;
-        let optimised = self.optimise(project, build, &history)?;
-        let pool = Pool::new(&build.programs, project)?;
-        history.move_to(&pool, optimised)?;
-        history.complete(&pool)?;
-        drop(pool);
+        history.complete(&Pool::new(&build.programs, project)?)?;
         self.stop_for_failures(project, build, &history.failures())?;
         let baseline = history.baseline();
         let flaky = self.names.iter().zip(&baseline.cases).filter(|(_, case)| case.is_none());
         self.caveats = flaky.map(|(name, _)| format!("Flaky, so it decides nothing: {name}.")).collect();
         Ok(baseline)
+    }
+
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        self.selectors.iter().any(Option::is_some).then_some(self)
+    }
+}
+
+impl Optimiser for OwnTests {
+    fn worthwhile(&self, loads: &[u64]) -> Option<Optimisation> {
+        let loads =
+            || loads.iter().zip(&self.selectors).filter_map(|(load, flag)| Some((*load, flag.as_ref()?)));
+        let total = loads().fold(0u64, |total, (load, _)| total.saturating_add(load));
+        let level = match total / ((self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE) {
+            0 => return None,
+            1..FULLY_OPTIMISED => 1,
+            _ => 3,
+        };
+        let heavy = loads().filter(|(load, _)| *load > total / 30).map(|(_, flag)| flag.clone());
+        let targets = Vec::from_iter(heavy.collect::<BTreeSet<_>>());
+        (!targets.is_empty()).then_some(Optimisation { level, targets })
+    }
+
+    fn optimise(
+        &self,
+        project: &mut Project,
+        optimisation: &Optimisation,
+        build: &mut Build,
+        baseline: &mut Baseline,
+    ) -> Result<()> {
+        let Some(survey) = self.survey(project, Purpose::Switched, Some(optimisation), None)?.0 else {
+            return Ok(());
+        };
+        let offset = build.programs.len();
+        let moved = self.align(&survey).into_iter().zip(&baseline.cases).enumerate().filter_map(
+            |(test, (now, was))| {
+                let now = now.filter(|now| survey.programs[now.program].listing.is_none())?;
+                Some((test, Case { program: offset + now.program, ..(*was)? }))
+            },
+        );
+        let (tests, mut cases): (Vec<usize>, Vec<Case>) = moved.unzip();
+        build
+            .programs
+            .extend(survey.programs.into_iter().map(|program| Program { is_optimised: true, ..program }));
+        let recordings =
+            notes::record(&Pool::new(&build.programs, project)?, &mut cases, Job::default(), notes::PATIENT)?;
+        // One may fail, for needing more stack than an optimised build is given.
+        let runs = tests.into_iter().zip(cases).zip(recordings);
+        for ((test, case), _) in runs.filter(|(_, recording)| recording.outcome == Outcome::Passed) {
+            baseline.cases[test] = Some(case);
+        }
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use super::copy::WorkingCopy;
 use super::project::Project;
 use super::server::{Program, Server};
 use crate::Result;
-use crate::protocol::{Access, Job, Mode, Outcome, Recording, Task};
+use crate::protocol::{Access, Job, Outcome, Recording, Task};
 
 /// One test of one program.
 #[derive(Clone, Copy, Debug)]
@@ -56,9 +56,7 @@ impl<'a> Pool<'a> {
     /// Runs the cases under a job that has no tasks, and raises the access of those that need more.
     pub fn run(&self, job: &Job, cases: &mut [Case]) -> Result<Vec<Recording>> {
         let mut recordings = Vec::with_capacity(cases.len());
-        let is_decided = |recordings: &[Recording]| {
-            job.mode == Mode::FirstKill && recordings.iter().any(|recording| recording.outcome.is_kill())
-        };
+        let is_decided = |recordings: &[Recording]| recordings.iter().any(|it| job.ends_with(it.outcome));
         for batch in cases.chunk_by_mut(|a, b| (a.program, a.access) == (b.program, b.access)) {
             let start = recordings.len();
             if batch[0].access == Access::Sealed {

@@ -120,12 +120,15 @@ impl Project {
     }
 
     /// Optimising only the workspace's own packages keeps the built dependencies, and their checks stay the user's.
-    pub(super) fn tune(&self, command: &mut Command, is_optimised: bool) {
+    pub(super) fn tune(&self, command: &mut Command, opt_level: Option<u8>) {
         command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
-        for member in self.workspace.members.iter().filter(|_| is_optimised) {
+        let Some(level) = opt_level else { return };
+        for member in &self.workspace.members {
             let package = &member.id.repr;
             for profile in ["dev", "test"] {
-                command.arg("--config").arg(format!("profile.{profile}.package.{package:?}.opt-level=1"));
+                command
+                    .arg("--config")
+                    .arg(format!("profile.{profile}.package.{package:?}.opt-level={level}"));
             }
         }
     }

@@ -20,7 +20,7 @@ use crate::{Error, Result};
 pub struct Survey {
     pub programs: Vec<Program>,
     pub tests: Vec<(String, Case)>,
-    /// For each program that has our runner, cargo's flag for building it.
+    /// For each program that has our runner and is not optimised, cargo's flag for building it.
     pub selectors: Vec<Option<String>>,
 }
 
@@ -140,7 +140,7 @@ impl Survey {
         ];
         let flag =
             kind.into_iter().find_map(|(is_kind, flag)| is_kind.then(|| format!("{flag}={}", target.name)));
-        self.selectors.push(Some(flag.unwrap_or("--lib".to_owned())));
+        self.selectors.push((artifact.profile.opt_level == "0").then(|| flag.unwrap_or("--lib".to_owned())));
         self.programs.push(program);
         Ok(())
     }

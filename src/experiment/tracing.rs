@@ -62,7 +62,7 @@ pub fn measure(
                 None => {}
             }
         }
-        let mut battery = OwnTests::new(&specimen.index, has_doctests, false);
+        let mut battery = OwnTests::new(&specimen.index, has_doctests);
         let campaign = Campaign { project: &mut project, index: &specimen.index, units: &units, progress };
         let recordings = campaign.trace(&mut battery, &[])?;
         let mut tests = Vec::new();

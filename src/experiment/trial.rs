@@ -104,7 +104,7 @@ impl<'a> Trial<'a> {
             }));
         }
         if suites.has_own_tests {
-            let mut battery = OwnTests::new(&specimen.index, !options.no_doctests, options.first_kill);
+            let mut battery = OwnTests::new(&specimen.index, !options.no_doctests);
             judge.with(&mut campaign, &mut battery)?;
             results.caveats.append(&mut battery.caveats);
             add_own_tests(&mut results, battery.names);

@@ -24,6 +24,8 @@ pub struct Job {
     /// Whether a recording lists the functions entered and left.
     pub logs_calls: bool,
     pub mode: Mode,
+    /// Whether the tasks after one that passes a limit are skipped.
+    pub stops_at_hang: bool,
     pub stack_bytes: u64,
     /// Decides the order of hash maps in generated tests.
     pub hash_seed: u64,
@@ -145,11 +147,16 @@ pub struct Writer(pub Vec<u8>);
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl Job {
+    /// Whether the tasks after one with this outcome are skipped.
+    pub fn ends_with(&self, outcome: Outcome) -> bool {
+        self.mode == Mode::FirstKill && outcome.is_kill() || self.stops_at_hang && outcome.is_over_limit()
+    }
+
     pub fn write(&self, out: &mut Writer) {
         let Limits { multiple, extra_ticks, extra_millis, memory_bytes } = self.limits;
         out.numbers(&[self.active.into(), self.slots.into(), self.access as u64, self.mode as u64]);
         out.numbers(&[self.stack_bytes, self.hash_seed, self.logs_calls.into(), self.is_memory_safe.into()]);
-        out.numbers(&[multiple, extra_ticks, extra_millis, memory_bytes]);
+        out.numbers(&[self.stops_at_hang.into(), multiple, extra_ticks, extra_millis, memory_bytes]);
         for task in &self.tasks {
             let Task { test, first_step, ticks, millis } = *task;
             out.numbers(&[test.into(), first_step.into(), ticks, millis.into()]);
@@ -161,7 +168,7 @@ impl Job {
         let access = [Access::Sealed, Access::Reading, Access::Full][from.number() as usize];
         let mode = [Mode::Record, Mode::Matrix, Mode::FirstKill, Mode::Plain][from.number() as usize];
         let (stack_bytes, hash_seed) = (from.number(), from.number());
-        let (logs_calls, is_memory_safe) = (from.number() != 0, from.number() != 0);
+        let [logs_calls, is_memory_safe, stops_at_hang] = [(); 3].map(|()| from.number() != 0);
         let limits = Limits {
             multiple: from.number(),
             extra_ticks: from.number(),
@@ -184,6 +191,7 @@ impl Job {
             is_memory_safe,
             logs_calls,
             mode,
+            stops_at_hang,
             stack_bytes,
             hash_seed,
             limits,

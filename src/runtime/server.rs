@@ -149,8 +149,7 @@ fn reply(peak_memory: u64) {
 
 fn is_done(job: &Job) -> bool {
     let journal = journal();
-    journal.task == job.tasks.len()
-        || job.mode == Mode::FirstKill && journal.previous().is_some_and(|entry| entry.outcome.is_kill())
+    journal.task == job.tasks.len() || journal.previous().is_some_and(|entry| job.ends_with(entry.outcome))
 }
 
 /// Lets a child get as far as it can, and accounts for the task that it dies in. Returns the memory that it used.

@@ -123,6 +123,13 @@ impl Instrumented<'_> {
         }
     }
 
+    /// Writes the files anew with only the switches that hold one of these slots, which keep their numbers.
+    pub fn keep_only(&mut self, slots: &BTreeSet<u32>) {
+        let is_kept = |&mutant: &usize| matches!(self.placements[mutant], Placement::Slot(slot) if slots.contains(&slot));
+        self.sites.retain(|site| site.mutants.iter().any(is_kept));
+        self.write();
+    }
+
     /// The innermost function around a range of the original.
     fn function_at(&self, file: &Path, range: &Range<usize>) -> Option<FunctionId> {
         let around =
@@ -148,6 +155,10 @@ impl Instrumented<'_> {
         }
         self.sites = sites::group(&self.mutants, &mut self.placements);
         self.slots = self.sites.iter().map(|site| site.mutants.len() as u32).sum();
+        self.write();
+    }
+
+    fn write(&mut self) {
         let mut marks: BTreeMap<&Path, Vec<render::Mark>> = BTreeMap::new();
         for (position, site) in self.sites.iter().enumerate() {
             let file = self.mutants[site.mutants[0]].file();
