@@ -8,11 +8,18 @@ use std::path::PathBuf;
 use std::process::Command;
 
 fn main() {
+    let variable = |name| std::env::var_os(name).expect("cargo sets it");
+    if variable("CARGO_CFG_TARGET_OS") != "linux" || variable("CARGO_CFG_TARGET_POINTER_WIDTH") != "64" {
+        let target = variable("TARGET");
+        return println!(
+            "cargo::error=mutarena runs only on 64-bit Linux, and this build is for {}",
+            target.display()
+        );
+    }
     // The demo's folders are embedded whole, so a new file in one must count as a change.
-    for watched in ["src/runtime", "subjects/question-checker", "mutants/question-checker"] {
+    for watched in ["src/runtime", "src/experiment/bundled"] {
         println!("cargo::rerun-if-changed={watched}");
     }
-    let variable = |name| std::env::var_os(name).expect("cargo sets it");
     let (out, compiler) = (PathBuf::from(variable("OUT_DIR")), || Command::new(variable("RUSTC")));
     for mut command in recipe::commands(compiler, "src/runtime".as_ref(), &out) {
         assert!(command.status().expect("the compiler starts").success(), "the runtime does not compile");

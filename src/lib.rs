@@ -21,6 +21,7 @@ pub mod report;
 pub mod source;
 pub mod subject;
 
+mod diff;
 mod id;
 #[path = "runtime/protocol.rs"]
 #[doc(hidden)]

@@ -59,6 +59,17 @@ impl SourceFile {
         Span { file: Arc::clone(self), range }
     }
 
+    /// Without their ends.
+    pub fn lines(self: &Arc<Self>) -> Vec<Span> {
+        let mut start = 0;
+        let spans = self.text.split_inclusive('\n').map(|line| {
+            let span = self.span(start..start + line.trim_end_matches(['\r', '\n']).len());
+            start += line.len();
+            span
+        });
+        spans.collect()
+    }
+
     /// The line and the column in characters, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {

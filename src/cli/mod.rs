@@ -1,6 +1,7 @@
 //! The command line: arguments, progress and exit codes.
 
 mod check;
+mod ci;
 mod generate;
 mod measure;
 mod mutants;
@@ -14,7 +15,7 @@ mod verify;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::Result;
 use crate::diagnostic::Diagnostic;
@@ -49,6 +50,8 @@ enum Command {
     Report(report::Args),
     /// Show a mutant's diff, verdict and shortest detecting test
     Show(show::Args),
+    /// Print a script that completes mutarena's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 const DEFAULT_OUT: &str = "mutarena.out";
@@ -75,7 +78,14 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Verify(args) => verify::run(args),
         Command::Report(args) => report::run(args),
         Command::Show(args) => show::run(args),
+        Command::Completions { shell } => completions(shell),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mutarena", &mut script);
+    print(&String::from_utf8_lossy(&script))
 }
 
 /// Writes results to standard output. A reader that has seen enough and left is no failure.

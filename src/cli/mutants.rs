@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::progress::Terminal;
 use crate::Result;
 use crate::analyze::Levels;
-use crate::experiment::{self, MutantOptions};
+use crate::experiment::{self, Changes, MutantOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +28,9 @@ pub fn run(args: Args) -> Result<()> {
                 mutant.line, mutant.description, mutant.operator, mutant.id
             );
         }
+    }
+    if text.is_empty() {
+        anstream::eprintln!("{}", Changes::NOTHING);
     }
     super::print(&text)
 }

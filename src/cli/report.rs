@@ -17,6 +17,8 @@ pub struct Args {
     /// Also write the kill matrix as CSV, with a row for each detection
     #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
+    #[command(flatten)]
+    ci: super::ci::Ci,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,7 +40,8 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.matrix {
         report::write_matrix(path, &run)?;
     }
-    super::print(&report::write(&out, &run)?)
+    super::print(&report::write(&out, &run)?)?;
+    args.ci.conclude(&run)
 }
 
 fn is_same_folder(runs: &[PathBuf], out: &Path) -> bool {

@@ -6,8 +6,6 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::progress::Terminal;
-use crate::diagnostic::Diagnostic;
-use crate::error::ErrorKind;
 use crate::execute::RESULTS_MARK;
 use crate::experiment::{self, Options, Plan, Run};
 use crate::progress::Progress;
@@ -33,9 +31,8 @@ pub struct Job {
     /// Where to write the results
     #[arg(long, value_name = "DIR", default_value = super::DEFAULT_OUT)]
     out: PathBuf,
-    /// Exit with 1 if a subject's score, over all suites, is lower
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    min_score: Option<f64>,
+    #[command(flatten)]
+    ci: super::ci::Ci,
     #[command(flatten)]
     options: Options,
 }
@@ -60,23 +57,12 @@ pub fn demo(job: Job) -> Result<()> {
 
 impl Job {
     fn finish(&self, run: impl FnOnce(&Options, &dyn Progress) -> Result<Run>) -> Result<()> {
+        self.ci.check(&self.options)?;
         check_out(&self.out)?;
         let run = run(&self.options, &Terminal::new())?;
         store(&run, &self.out)?;
         super::print(&report::write(&self.out, &run)?)?;
-        let Some(least) = self.min_score else { return Ok(()) };
-        let misses = run.subjects.iter().filter_map(|subject| {
-            let (name, score) = (&subject.results.name, subject.results.score());
-            let is_low = (100 * score.detected) as f64 / (score.total.max(1) as f64) < least;
-            is_low.then(|| {
-                Diagnostic::error(format!(
-                    "`{name}` scores {} of {}, which is below {least}%",
-                    score.detected, score.total
-                ))
-            })
-        });
-        let diagnostics: Vec<Diagnostic> = misses.collect();
-        if diagnostics.is_empty() { Ok(()) } else { Err(Error { kind: ErrorKind::Check, diagnostics }) }
+        self.ci.conclude(&run)
     }
 }
 
@@ -120,12 +106,4 @@ fn check_out(out: &Path) -> Result<()> {
         Error::input(format!("cannot write results to `{}`: {}", out.display(), error.kind()))
     };
     tempfile::tempfile_in(nearest).map(drop).map_err(unwritable)
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|it| (0.0..=100.0).contains(it))
-        .ok_or("expected a number from 0 to 100")
 }

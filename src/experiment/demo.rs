@@ -7,21 +7,9 @@ use tempfile::TempDir;
 
 use crate::Result;
 
-macro_rules! embedded {
-    (files: $($file:literal)*; folders: $($folder:literal = $dir:expr),*) => {
-        static FILES: &[(&str, &str)] = &[$(($file, include_str!(concat!("../../subjects/question-checker/", $file)))),*];
-        static FOLDERS: &[(&str, Dir)] = &[$(($folder, $dir)),*];
-    };
-}
-
-embedded! {
-    files: "Cargo.toml" "Cargo.lock" "mutarena.toml";
-    folders:
-        "src" = include_dir!("$CARGO_MANIFEST_DIR/subjects/question-checker/src"),
-        "tests" = include_dir!("$CARGO_MANIFEST_DIR/subjects/question-checker/tests"),
-        "models" = include_dir!("$CARGO_MANIFEST_DIR/subjects/question-checker/models"),
-        "../mutants/question-checker" = include_dir!("$CARGO_MANIFEST_DIR/mutants/question-checker")
-}
+/// Links to the subject and its faults. `cargo package` follows links, but leaves out any folder that holds a
+/// `Cargo.toml`, so the manifest's link has another name.
+static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/experiment/bundled");
 
 /// The subject, in a folder that lasts as long as this does.
 pub struct Demo(TempDir);
@@ -29,11 +17,8 @@ pub struct Demo(TempDir);
 impl Demo {
     pub fn unpack() -> Result<Self> {
         let demo = Self(TempDir::with_prefix("mutarena-demo-")?);
-        for (name, contents) in FOLDERS {
-            fs_err::create_dir_all(demo.subject().join(name))?;
-            contents.extract(demo.subject().join(name))?;
-        }
-        FILES.iter().try_for_each(|(name, text)| fs_err::write(demo.subject().join(name), text))?;
+        BUNDLED.extract(demo.0.path())?;
+        fs_err::rename(demo.subject().join("manifest.toml"), demo.subject().join("Cargo.toml"))?;
         Ok(demo)
     }
 

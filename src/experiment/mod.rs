@@ -1,5 +1,6 @@
 //! Orders the stages, and stores the run.
 
+mod changes;
 mod controls;
 mod demo;
 mod drawings;
@@ -16,6 +17,7 @@ mod tracing;
 mod trial;
 mod verify;
 
+pub use changes::Changes;
 pub use controls::Controls;
 pub use inspect::inspect;
 pub use options::*;

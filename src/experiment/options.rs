@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 
-use super::{Controls, Shard};
+use super::{Changes, Controls, Shard};
 use crate::analyze::Oracle;
 use crate::execute::CargoFlags;
 use crate::generate::Bounds;
@@ -17,6 +18,10 @@ pub struct MutantOptions {
     /// Operators, families or presets (`paper`, `classic`), or `none` for seeded faults alone [default: all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub operators: Vec<String>,
+    /// Mutate only the lines that this output of `git diff` or `diff -u` changes; `-` reads standard input
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| Changes::read(&path)))]
+    #[serde(skip)]
+    pub in_diff: Option<Changes>,
     /// Reuse no earlier build or result
     #[arg(long)]
     #[serde(skip)]
@@ -63,6 +68,13 @@ pub struct Options {
     pub bounds: Bounds,
 }
 
+impl MutantOptions {
+    /// Whether these leave out no mutant.
+    pub fn is_complete(&self) -> bool {
+        self.operators.is_empty() && self.in_diff.is_none()
+    }
+}
+
 impl Options {
     /// A run that stops at first kills cannot tell what a weaker oracle would have found later.
     pub fn scored_oracles(&self) -> Vec<Oracle> {
@@ -92,6 +104,7 @@ impl Options {
         let mut settings = BTreeMap::new();
         flatten("", serde_json::to_value(self).expect("options are plain data"), &mut settings);
         settings.retain(|name, _| name != "seed" && name != "repeat");
+        settings.extend(self.mutants.in_diff.as_ref().map(|_| (Changes::SETTING.into(), true.to_string())));
         settings
     }
 }

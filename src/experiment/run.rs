@@ -23,9 +23,16 @@ pub fn run(paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Res
             let mut trial = Trial::prepare(subject, options, progress)?;
             let results = trial.execute(trial.mutants()?, Method::Fast)?;
             let path = fs_err::canonicalize(subject.folder.join("."))?;
-            let recipe = Recipe { path, is_demo: false, options: options.clone() };
+            let in_repository = trial.specimen.place_in_repository()?;
+            let share_of = shard.map(|_| trial.specimen.mutants_hash(&options.mutants)).transpose()?;
+            let recipe = Recipe { path, in_repository, is_demo: false, options: options.clone() };
             run.rustc = trial.project.compiler.clone();
-            run.subjects.push(SubjectRun { source_hash: trial.specimen.source_hash()?, recipe, results });
+            run.subjects.push(SubjectRun {
+                source_hash: trial.specimen.source_hash()?,
+                share_of,
+                recipe,
+                results,
+            });
         }
         Ok(run)
     })
@@ -36,7 +43,7 @@ pub fn demo(options: &Options, progress: &dyn Progress) -> Result<Run> {
     let mut options = options.clone();
     options.mutants.no_cache = true;
     let mut run = run(&[Demo::unpack()?.subject()], &options, progress)?;
-    run.subjects[0].recipe = Recipe { path: PathBuf::new(), is_demo: true, options };
+    run.subjects[0].recipe = Recipe { is_demo: true, options, ..Recipe::default() };
     Ok(run)
 }
 

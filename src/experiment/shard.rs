@@ -9,7 +9,7 @@ use super::{Run, SubjectRun};
 use crate::Result;
 use crate::diagnostic::Diagnostic;
 
-/// One of `count` shares of each subject's mutants. Every share has all the tests.
+/// One of `count` shares of each subject's mutants. Every share that has a mutant has all the tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     /// From 1.
@@ -100,8 +100,11 @@ fn difference(a: &Run, b: &Run) -> Option<String> {
             && ours.tests.iter().map(|test| &test.id).eq(theirs.tests.iter().map(|test| &test.id));
         if a.source_hash != b.source_hash {
             Some(format!("the source of `{}`", ours.name))
+        } else if a.share_of != b.share_of {
+            Some(format!("the mutants of `{}`", ours.name))
         } else {
-            (!has_same_tests).then(|| format!("the tests of `{}`", ours.name))
+            // A share without mutants runs no tests.
+            (!has_same_tests && !theirs.mutants.is_empty()).then(|| format!("the tests of `{}`", ours.name))
         }
     })
 }
@@ -155,7 +158,7 @@ fn interleave(shares: impl Iterator<Item = SubjectRun>) -> SubjectRun {
         whole.caveats.append(&mut results.caveats);
     }
     rows.sort_by_key(|(position, _)| *position);
-    let mut whole = whole.unwrap_or_default();
+    let mut whole = SubjectRun { share_of: None, ..whole.unwrap_or_default() };
     (whole.results.mutants, whole.results.matrix.rows) = rows.into_iter().map(|(_, row)| row).unzip();
     whole
 }
@@ -210,6 +213,7 @@ mod tests {
         };
         assert!(differing(|run| run.seed = 9).contains("the seed"));
         assert!(differing(|run| run.subjects[0].source_hash.push('1')).contains("the source of `sketch`"));
+        assert!(differing(|run| run.subjects[0].share_of = Some("1".into())).contains("the mutants of"));
         assert!(differing(|run| run.subjects[0].results.tests[0].id.clear()).contains("the tests of"));
         assert!(differing(|run| _ = run.settings.insert("bound".into(), "3".into())).contains("`bound`"));
     }

@@ -1,19 +1,22 @@
 //! A subject's code, copied and indexed, and the mutants of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::MutantOptions;
+use super::changes::repository;
 use crate::code::{CrateId, CrateKind, CrateRoot, Index, Units, ends_with_path};
 use crate::diagnostic::Diagnostic;
 use crate::execute::{Opening, Project};
 use crate::mutate::{self, Mutant, Operators, Selection};
 use crate::progress::Progress;
-use crate::subject::{Binding, Lookup, Subject, Text};
+use crate::subject::{Binding, CodeSource, Lookup, Subject, Text};
 use crate::{Error, Result};
 
 pub struct Specimen<'a> {
     pub subject: &'a Subject,
     pub index: Index,
+    /// The folder of which the indexed one is a copy.
+    original: PathBuf,
     helpers: Option<Index>,
     /// The crate that the models describe.
     modelled: Option<CrateId>,
@@ -37,7 +40,8 @@ impl<'a> Specimen<'a> {
             let root = CrateRoot { name: "helpers".to_owned(), file, ..index.crates[krate].clone() };
             Index::load(helpers.path.parent().unwrap_or(Path::new(".")), &[root])
         });
-        let specimen = Self { subject, helpers: helpers.transpose()?, index, modelled };
+        let original = project.copy.original().to_owned();
+        let specimen = Self { subject, original, helpers: helpers.transpose()?, index, modelled };
         specimen.check_units().map(|()| specimen)
     }
 
@@ -111,7 +115,26 @@ impl<'a> Specimen<'a> {
                 .label("check `--operators`, the packages and features, and `[mutate]` in mutarena.toml")
                 .into());
         }
+        if let Some(changes) = &options.in_diff {
+            let changed = changes.locate(&self.original, &self.index.files)?;
+            mutants.retain(|mutant| mutant.edits.iter().any(|edit| changed.touches(edit)));
+        }
         Ok(mutants)
+    }
+
+    /// Tells one list of mutants from another.
+    pub fn mutants_hash(&self, options: &MutantOptions) -> Result<String> {
+        let listed = serde_json::to_vec(&self.mutants(options)?).map_err(std::io::Error::from)?;
+        Ok(format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&listed)))
+    }
+
+    /// The project's root, from that of its git repository. A published crate lies in none, so it goes by name.
+    pub fn place_in_repository(&self) -> Result<PathBuf> {
+        if let CodeSource::Published { name, version, .. } = self.subject.code()? {
+            return Ok(format!("{name}-{version}").into());
+        }
+        let place = repository(&self.original).and_then(|root| self.original.strip_prefix(root).ok());
+        Ok(place.map(Path::to_owned).unwrap_or_default())
     }
 
     /// Of the code, the models and the binding.

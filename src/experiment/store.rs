@@ -38,6 +38,9 @@ pub struct Run {
 pub struct SubjectRun {
     /// Of the subject's code and models.
     pub source_hash: String,
+    /// In a shard, a hash of the mutants of all shards together.
+    #[serde(default)]
+    pub share_of: Option<String>,
     pub recipe: Recipe,
     pub results: SubjectResults,
 }
@@ -47,6 +50,8 @@ pub struct SubjectRun {
 #[serde(default)]
 pub struct Recipe {
     pub path: PathBuf,
+    /// The project's root, from that of its repository.
+    pub in_repository: PathBuf,
     /// Whether it is the subject inside the binary, which has no path.
     pub is_demo: bool,
     pub options: Options,

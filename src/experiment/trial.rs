@@ -51,8 +51,8 @@ impl<'a> Trial<'a> {
     pub fn mutants(&self) -> Result<Vec<Mutant>> {
         let mutants = self.specimen.mutants(&self.options.mutants)?;
         let subject = self.specimen.subject;
-        // With fewer operators, a listed mutant may rightly be missing.
-        let listed = subject.config.equivalent.keys().filter(|_| self.options.mutants.operators.is_empty());
+        // With fewer operators or lines, a listed mutant may rightly be missing.
+        let listed = subject.config.equivalent.keys().filter(|_| self.options.mutants.is_complete());
         for id in listed.filter(|id| mutants.iter().all(|mutant| mutant.id.0 != *id.get_ref())) {
             self.progress.warn(&Diagnostic::warning("no mutant has this id").at(&subject.span(id)));
         }
@@ -70,6 +70,9 @@ impl<'a> Trial<'a> {
             profile: specimen.profile(),
             ..Default::default()
         };
+        if mutants.is_empty() {
+            return Ok(results);
+        }
         let mut judge = Judging {
             mutants: mutants
                 .iter()

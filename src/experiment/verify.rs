@@ -36,7 +36,7 @@ fn verify_subject(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Verification> {
-    let SubjectRun { recipe, results, source_hash } = stored;
+    let SubjectRun { recipe, results, source_hash, .. } = stored;
     let demo = recipe.is_demo.then(Demo::unpack).transpose()?;
     let subject = Subject::load(&demo.as_ref().map_or_else(|| recipe.path.clone(), Demo::subject))?;
     let mut options = recipe.options.clone();
@@ -58,7 +58,9 @@ fn verify_subject(
     chosen.sort();
     let plain =
         trial.execute(chosen.iter().map(|&at| results.mutants[at].clone()).collect(), Method::Plain)?;
-    if !plain.tests.iter().map(|test| &test.id).eq(results.tests.iter().map(|test| &test.id)) {
+    if !chosen.is_empty()
+        && !plain.tests.iter().map(|test| &test.id).eq(results.tests.iter().map(|test| &test.id))
+    {
         return Err(changed("tests").into());
     }
     let differences = chosen.iter().zip(&plain.matrix.rows).filter_map(|(&at, row)| {

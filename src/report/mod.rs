@@ -10,6 +10,7 @@ mod latex;
 mod markdown;
 mod mutant;
 mod stryker;
+mod survivors;
 mod table;
 mod terminal;
 
@@ -23,6 +24,7 @@ pub use self::csv::write_matrix;
 use document::{Block, Part};
 pub use file::write_whole;
 pub use mutant::describe_mutant;
+pub use survivors::{github_annotations, write_sarif};
 
 use crate::Result;
 use crate::analyze::{Study, Tally};

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::content::{between_strategies, shown};
 use super::table::{Table, one_line, shortened, wrapped};
 use crate::analyze::{Levels, Oracle, Study, Tally, Verdict, mean_count};
-use crate::experiment::Run;
+use crate::experiment::{Changes, Run};
 
 /// More survivors than this would push the scores off the screen.
 const LISTED_SURVIVORS: usize = 30;
@@ -19,7 +19,7 @@ pub fn summary(run: &Run, tallies: &[Tally], studies: &[Option<Study>], dir: &Pa
         paragraphs.extend([
             format!("{}: {}\n", one_line(&tally.results.name), verdict_counts(tally)),
             survivors(tally),
-            scores(tally).aligned(),
+            if tally.verdicts.is_empty() { String::new() } else { scores(tally).aligned() },
             findings.map(|finding| wrapped("-", &finding)).collect(),
             notes(run, tally).iter().map(|note| wrapped("note:", note)).collect(),
         ]);
@@ -61,6 +61,12 @@ pub fn notes(run: &Run, tally: &Tally) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some(shard) = run.shard {
         notes.push(format!("These are the mutants of shard {shard} only. `mutarena report` merges shards."));
+    }
+    if run.settings.contains_key(Changes::SETTING) {
+        let is_untouched = tally.verdicts.is_empty() && run.shard.is_none();
+        notes.push(
+            if is_untouched { Changes::NOTHING } else { "Only the lines of a diff were mutated." }.into(),
+        );
     }
     if tally.suites.iter().any(|series| !series.is_fixed()) {
         notes.push(format!("A suite's figures are means over its {} repeats.", run.repeats));

@@ -2,7 +2,9 @@
 
 mod binding;
 mod check;
+mod ci;
 mod demo;
+mod diffs;
 mod experiment;
 mod formats;
 mod harm;

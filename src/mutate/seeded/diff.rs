@@ -4,53 +4,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::code::{Edit, Index, normalize};
-use crate::diagnostic::Diagnostic;
+use crate::diff::{self, Hunk, Result, Section, mistake};
 use crate::source::{SourceFile, Span};
 
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
-
-struct Hunk<'a> {
-    header: &'a Span,
-    /// From 0.
-    first_line: usize,
-    /// Each with its mark: a space, `-` or `+`.
-    lines: Vec<(char, &'a str, &'a Span)>,
-}
-
 /// `lines` start at the first `---`. Returns at least one edit, each with the file that it changes.
-pub fn read(
-    patch: &Arc<SourceFile>,
-    mut lines: &[Span],
-    index: &Index,
-) -> Result<Vec<(Arc<SourceFile>, Edit)>> {
+pub fn read(patch: &Arc<SourceFile>, lines: &[Span], index: &Index) -> Result<Vec<(Arc<SourceFile>, Edit)>> {
     let first = lines.first().cloned().ok_or_else(|| {
         mistake(&patch.span(0..0), "this fault has no diff")
             .note("after the headers comes the output of `git diff` or `diff -u`")
     })?;
     let mut changes: Vec<(Arc<SourceFile>, Edit)> = Vec::new();
-    while let Some(start) =
-        lines.iter().position(|line| line.text().starts_with("--- ") || line.text().starts_with("@@"))
-    {
-        let (old, new, rest) = match &lines[start..] {
-            [old, new, rest @ ..] if old.text().starts_with("--- ") && new.text().starts_with("+++ ") => {
-                (old, new, rest)
-            }
-            _ => {
-                return Err(
-                    mistake(&lines[start], "expected the lines `--- FILE` and `+++ FILE` here").into()
-                );
-            }
-        };
+    for Section { old, new, hunks } in diff::sections(lines)? {
         let file = target(index, old, new)?;
         if changes.iter().any(|(other, _)| other.path == file.path) {
             return Err(mistake(new, "this file is patched twice")
                 .label("put its hunks under one header")
                 .into());
-        }
-        lines = rest;
-        let mut hunks = Vec::new();
-        while lines.first().is_some_and(|line| line.text().starts_with("@@")) {
-            hunks.push(hunk(&mut lines)?);
         }
         let edit = narrowed(&file, &patched(&file, &hunks)?);
         changes.extend(edit.map(|edit| (file, edit)));
@@ -59,8 +28,8 @@ pub fn read(
 }
 
 fn target(index: &Index, old: &Span, new: &Span) -> Result<Arc<SourceFile>> {
-    let names = [new, old]
-        .map(|line| line.text()[4..].split('\t').next().unwrap_or_default().trim().trim_matches('"'));
+    let names = [new, old].map(|line| diff::path(line).to_string_lossy().into_owned());
+    let names = names.each_ref().map(String::as_str);
     if names.contains(&"/dev/null") {
         return Err(mistake(old, "a fault cannot add or delete a file").into());
     }
@@ -79,50 +48,6 @@ fn target(index: &Index, old: &Span, new: &Span) -> Result<Arc<SourceFile>> {
             .note("paths start at the project's root")
     })?;
     Ok(SourceFile::new(path, SourceFile::read(&index.root.join(path))?.text.as_str()))
-}
-
-fn hunk<'a>(lines: &mut &'a [Span]) -> Result<Hunk<'a>> {
-    let header = &lines[0];
-    let numbers = |word: Option<&str>, sign: char| -> Option<(usize, usize)> {
-        let word = word?.strip_prefix(sign)?;
-        let (start, count) = word.split_once(',').unwrap_or((word, "1"));
-        Some((start.parse().ok()?, count.parse().ok()?))
-    };
-    let mut words = header.text().split_whitespace().skip(1);
-    let (Some((start, mut old)), Some((_, mut new))) =
-        (numbers(words.next(), '-'), numbers(words.next(), '+'))
-    else {
-        return Err(mistake(header, "a hunk starts with `@@ -LINE,COUNT +LINE,COUNT @@`").into());
-    };
-    let mut hunk = Hunk { header, first_line: start.saturating_sub(usize::from(old > 0)), lines: Vec::new() };
-    let miscounted = || Box::new(mistake(header, "the hunk does not have as many lines as its header says"));
-    *lines = &lines[1..];
-    while let Some((line, rest)) = lines.split_first() {
-        let mut letters = line.text().chars();
-        // Editors strip the space that marks an empty line.
-        let mark = letters.next().unwrap_or(' ');
-        if old == 0 && new == 0 && mark != '\\' {
-            let is_more = matches!(mark, '+' | '-')
-                && !line.text().starts_with("--- ")
-                && line.text().trim_end() != "--";
-            if is_more || (mark == ' ' && !line.text().trim().is_empty()) {
-                return Err(miscounted());
-            } else if !line.text().trim().is_empty() {
-                break;
-            }
-        } else if matches!(mark, ' ' | '-' | '+') {
-            old = old.checked_sub(usize::from(mark != '+')).ok_or_else(miscounted)?;
-            new = new.checked_sub(usize::from(mark != '-')).ok_or_else(miscounted)?;
-            hunk.lines.push((mark, letters.as_str().trim_start_matches('\u{feff}'), line));
-        } else if mark == '@' {
-            break;
-        } else if mark != '\\' {
-            return Err(mistake(line, "a line of a hunk starts with a space, `-` or `+`").into());
-        }
-        *lines = rest;
-    }
-    // They also strip empty lines at the end of a file, which can only have been context.
-    if old == new && (old == 0 || (lines.is_empty() && old <= 3)) { Ok(hunk) } else { Err(miscounted()) }
 }
 
 fn patched(file: &SourceFile, hunks: &[Hunk]) -> Result<String> {
@@ -156,13 +81,13 @@ fn place(hunk: &Hunk, lines: &[&str], from: usize, file: &SourceFile) -> Result<
     let places: Vec<usize> = (from..=lines.len()).filter(|&start| agreeing(start) == old.len()).collect();
     let path = file.path.display();
     match places[..] {
-        _ if places.contains(&hunk.first_line) => Ok(hunk.first_line),
+        _ if places.contains(&hunk.old_start) => Ok(hunk.old_start),
         [only] => Ok(only),
-        [] if agreeing(hunk.first_line) < old.len() => {
-            let at = hunk.first_line + agreeing(hunk.first_line);
+        [] if agreeing(hunk.old_start) < old.len() => {
+            let at = hunk.old_start + agreeing(hunk.old_start);
             let found = lines.get(at).map_or("past its end".to_owned(), |line| format!("`{}`", line.trim()));
             let differing =
-                mistake(old[at - hunk.first_line].2, format!("this hunk does not apply to {path}"));
+                mistake(old[at - hunk.old_start].2, format!("this hunk does not apply to {path}"));
             Err(differing.label(format!("line {} of the file is {found}", at + 1)).into())
         }
         [] => Err(mistake(hunk.header, "this hunk overlaps or precedes the one before it").into()),
@@ -190,8 +115,4 @@ fn narrowed(file: &SourceFile, new: &str) -> Option<Edit> {
         range: start..old.len() - kept,
         replacement,
     })
-}
-
-fn mistake(span: &Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message).at(span)
 }

@@ -61,7 +61,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read(&self, patch: &Arc<SourceFile>) -> Result<Mutant, Vec<Diagnostic>> {
         let index = self.signatures.index;
-        let lines = lines(patch);
+        let lines = patch.lines();
         let start = lines.iter().position(|line| line.text().starts_with("--- ")).unwrap_or(lines.len());
         let [description, operator, level] = HEADERS.map(|name| header(patch, &lines[..start], name));
         let description = description.map(|value| value.text().to_owned());
@@ -145,17 +145,6 @@ impl Reader<'_> {
         let ty = index.types.iter().find(|ty| ty.module == module && range::covers(&ty.range, changed));
         self.units.of_item(index, module, ty.map(|ty| ty.name.as_str()))
     }
-}
-
-/// Without their ends.
-fn lines(file: &Arc<SourceFile>) -> Vec<Span> {
-    let mut start = 0;
-    let spans = file.text.split_inclusive('\n').map(|line| {
-        let span = file.span(start..start + line.trim_end_matches(['\r', '\n']).len());
-        start += line.len();
-        span
-    });
-    spans.collect()
 }
 
 fn header(patch: &Arc<SourceFile>, lines: &[Span], name: &str) -> Result<Span, Box<Diagnostic>> {
