@@ -50,7 +50,9 @@ impl Changes {
             bytes = fs_err::read(path)?;
         }
         // The other files in a diff may have any encoding.
-        Ok(Self { name: name.to_owned(), text: encoding_rs::UTF_8.decode(&bytes).0.into() })
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() };
+        Ok(Self { name: name.to_owned(), text })
     }
 
     /// What it changes in these files, whose paths start at the canonical `root`.

@@ -73,6 +73,7 @@ fn every_way_of_writing_a_diff_gives_the_same_lines() {
         "git diff $base -U0 --no-prefix --binary",
         "git -c core.quotePath=false -c diff.mnemonicPrefix=true diff $base --relative",
         r"printf '\357\273\277'; git diff $base | sed 's/$/\r/'",
+        r"git diff $base | tr -d '\r' | tr '\n' '\r'",
         "cd ..; diff -ruN before sample",
         "LC_ALL=C diff -ru ../before \"$PWD\"",
     ] {
