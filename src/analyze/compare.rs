@@ -1,4 +1,4 @@
-//! Whether two suites differ, on one subject or across several.
+//! Whether two suites differ on one subject.
 
 use super::stats::{self, ALPHA};
 use super::{Levels, MutantSet, Oracle, Series, Tally};
@@ -24,22 +24,6 @@ pub struct Comparison {
 pub enum Method {
     MannWhitney,
     McNemar,
-}
-
-/// Two strategies over the subjects that ran both, each subject being one observation.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AcrossSubjects<'a> {
-    pub names: [&'a str; 2],
-    pub levels: Levels,
-    pub subjects: usize,
-    /// The subjects on which each has the higher mean score.
-    pub wins: [usize; 2],
-    /// The mean of the first's score less the second's.
-    pub difference: f64,
-    pub interval: [f64; 2],
-    /// By the sign test.
-    pub p: f64,
-    pub p_adjusted: f64,
 }
 
 impl Comparison {
@@ -121,32 +105,6 @@ pub fn compare_suites<'a>(
     family
 }
 
-/// Takes each subject's comparisons of strategies at one level. Pairs that only one subject has are left out.
-pub fn across_subjects<'a>(
-    levels: Levels,
-    comparisons: impl IntoIterator<Item = ([&'a str; 2], Comparison)>,
-) -> Vec<AcrossSubjects<'a>> {
-    let mut differences: Vec<([&str; 2], Vec<f64>)> = Vec::new();
-    for ([a, b], Comparison { scores, .. }) in comparisons {
-        let difference = scores[0] - scores[1];
-        match differences.iter_mut().find(|(names, _)| *names == [a, b] || *names == [b, a]) {
-            Some((names, found)) => found.push(if names[0] == a { difference } else { -difference }),
-            None => differences.push(([a, b], vec![difference])),
-        }
-    }
-    let summarise = |(names, found): ([&'a str; 2], Vec<f64>)| {
-        // Equal means of different repeats can differ by rounding.
-        let wins = [1.0, -1.0].map(|sign| found.iter().filter(|&&it| it * sign > 1e-12).count());
-        let (p, interval) = (stats::mcnemar(wins[0], wins[1]), stats::bootstrap_mean(&found)?);
-        let (subjects, difference) = (found.len(), stats::mean(found));
-        Some(AcrossSubjects { names, levels, subjects, wins, difference, interval, p, p_adjusted: p })
-    };
-    let mut family: Vec<_> = differences.into_iter().filter_map(summarise).collect();
-    let adjusted = stats::holm(&family.iter().map(|it| it.p).collect::<Vec<_>>());
-    family.iter_mut().zip(adjusted).for_each(|(it, p)| it.p_adjusted = p);
-    family
-}
-
 pub fn pairs<T>(items: &[T]) -> impl Iterator<Item = [&T; 2]> {
     items.iter().enumerate().flat_map(|(index, a)| items[index + 1..].iter().map(move |b| [a, b]))
 }
@@ -218,7 +176,7 @@ mod tests {
     #[test]
     fn across_subjects_a_large_subject_counts_once() {
         let large = compare(&["u o."; 500], &["a:x 0", "b:y 1"])[0];
-        let found = across_subjects(Levels::All, [(["a", "b"], large), (["b", "a"], large)]);
-        assert_eq!((found[0].wins, found[0].p, found[0].difference), ([1, 1], 1.0, 0.0));
+        let found = crate::analyze::across_subjects([(["a", "b"], large), (["b", "a"], large)]);
+        assert_eq!((found[0].1.wins, found[0].1.p, found[0].1.difference), ([1, 1], 1.0, 0.0));
     }
 }

@@ -8,8 +8,17 @@ use super::{Comparison, Control, Levels, MutantSet, Oracle, Progress, Series, Ta
 pub struct Strategy<'a> {
     pub series: Series<'a>,
     /// With each suite that calls a class alone replaced by its control. `None` if a control is missing.
-    through_system: Option<Series<'a>>,
-    random_walks: Option<Series<'a>>,
+    pub through_system: Option<Series<'a>>,
+    pub random_walks: Option<Series<'a>>,
+}
+
+/// Two strategies, with all that comparing them takes.
+pub struct Pairing<'s, 'a> {
+    tally: &'s Tally<'a>,
+    sides: [&'s Strategy<'a>; 2],
+    /// By every repeat of both.
+    reached: MutantSet,
+    at_equal_cost: Option<[Vec<MutantSet>; 2]>,
 }
 
 /// Two strategies at one level, under the headline oracle.
@@ -19,7 +28,7 @@ pub struct Contest<'a> {
     ways: [Option<Comparison>; 4],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Way {
     AsRun,
     /// Over the mutants that every repeat of both reaches.
@@ -57,6 +66,12 @@ impl<'a> Strategy<'a> {
         groups.into_iter().map(|(name, parts)| Self::new(tally, name, &parts)).collect()
     }
 
+    /// A suite or a strategy. `None` if the subject ran no such suite.
+    pub fn named(tally: &Tally<'a>, name: &'a str) -> Option<Self> {
+        let parts: Vec<_> = tally.suites_named(name).collect();
+        (!parts.is_empty()).then(|| Self::new(tally, name, &parts))
+    }
+
     fn new(tally: &Tally<'a>, name: &'a str, parts: &[&Series<'a>]) -> Self {
         let pool = |parts: Option<Vec<&Series>>| Some(Series::pooled(tally.results, name, &parts?));
         let series = Series::pooled(tally.results, name, parts);
@@ -74,36 +89,54 @@ impl<'a> Strategy<'a> {
     }
 }
 
-impl<'a> Contest<'a> {
-    /// Every pair at every level that has mutants. The pairs of one level and way are a family.
-    pub fn all(tally: &Tally<'a>, strategies: &[Strategy<'a>]) -> Vec<Self> {
+impl<'s, 'a> Pairing<'s, 'a> {
+    pub fn all(tally: &'s Tally<'a>, strategies: &'s [Strategy<'a>]) -> Vec<Self> {
         let entrants: Vec<_> =
             strategies.par_iter().map(|it| (it, Progress::of_each(tally, &it.series))).collect();
-        let mut contests = Vec::new();
-        for [(a, progress_a), (b, progress_b)] in pairs(&entrants) {
-            let pair = [&a.series, &b.series];
-            let mut reached = tally.viable(Levels::All).clone();
-            pair.iter().flat_map(|it| &it.repeats).for_each(|sample| reached.intersect_with(&sample.reached));
-            let through_system = a.through_system.as_ref().zip(b.through_system.as_ref());
-            let at_equal_cost = at_equal_cost(pair, [progress_a, progress_b]);
-            for levels in Levels::EACH {
-                let over = tally.viable(levels);
-                let compare =
-                    |pair, over: &MutantSet| Comparison::of_series(tally, pair, Oracle::HEADLINE, over);
-                let ways = [
-                    compare(pair, over),
-                    compare(pair, &(over & &reached)),
-                    through_system.and_then(|(a, b)| compare([a, b], over)),
-                    at_equal_cost.as_ref().and_then(|samples| {
-                        let [a, b] = samples.each_ref().map(|sets| sets.iter().collect::<Vec<_>>());
-                        Comparison::of([&a, &b], &tally.unseen_by(pair, over))
-                    }),
-                ];
-                if ways[Way::AsRun as usize].is_some() {
-                    contests.push(Self { names: pair.map(|it| it.name), levels, ways });
-                }
-            }
-        }
+        pairs(&entrants).map(|[a, b]| Self::new(tally, [a.0, b.0], [&a.1, &b.1])).collect()
+    }
+
+    pub fn of(tally: &'s Tally<'a>, sides: [&'s Strategy<'a>; 2]) -> Self {
+        let [a, b] = sides.map(|side| Progress::of_each(tally, &side.series));
+        Self::new(tally, sides, [&a, &b])
+    }
+
+    fn new(tally: &'s Tally<'a>, sides: [&'s Strategy<'a>; 2], progress: [&[Progress]; 2]) -> Self {
+        let pair = sides.map(|side| &side.series);
+        let mut reached = tally.viable(Levels::All).clone();
+        pair.iter().flat_map(|it| &it.repeats).for_each(|sample| reached.intersect_with(&sample.reached));
+        Self { tally, sides, reached, at_equal_cost: at_equal_cost(pair, progress) }
+    }
+
+    /// In each way, with no correction.
+    pub fn compare(&self, over: &MutantSet) -> [Option<Comparison>; 4] {
+        let (tally, [a, b]) = (self.tally, self.sides);
+        let pair = [&a.series, &b.series];
+        let compare = |pair, over: &MutantSet| Comparison::of_series(tally, pair, Oracle::HEADLINE, over);
+        [
+            compare(pair, over),
+            compare(pair, &(over & &self.reached)),
+            a.through_system.as_ref().zip(b.through_system.as_ref()).and_then(|(a, b)| compare([a, b], over)),
+            self.at_equal_cost.as_ref().and_then(|samples| {
+                let [a, b] = samples.each_ref().map(|sets| sets.iter().collect::<Vec<_>>());
+                Comparison::of([&a, &b], &tally.unseen_by(pair, over))
+            }),
+        ]
+    }
+}
+
+impl<'a> Contest<'a> {
+    /// Every pair at every level for which `over` gives mutants. The pairs of one level and way are a family.
+    pub fn all<'m>(
+        pairings: &[Pairing<'_, 'a>],
+        over: impl Fn(Levels) -> Option<&'m MutantSet>,
+    ) -> Vec<Self> {
+        let contest = |(pairing, levels): (&Pairing<'_, 'a>, Levels)| {
+            let (names, ways) = (pairing.sides.map(|side| side.series.name), pairing.compare(over(levels)?));
+            ways[Way::AsRun as usize].is_some().then_some(Self { names, levels, ways })
+        };
+        let all = pairings.iter().flat_map(|pairing| Levels::EACH.map(|levels| (pairing, levels)));
+        let mut contests: Vec<_> = all.filter_map(contest).collect();
         for (levels, way) in Levels::EACH.into_iter().flat_map(|levels| Way::ALL.map(|way| (levels, way))) {
             let family = contests.iter_mut().filter(|contest| contest.levels == levels);
             Comparison::adjust(family.filter_map(|contest| contest.ways[way as usize].as_mut()));
@@ -123,7 +156,7 @@ impl<'a> Contest<'a> {
         let Some(winner) = self.as_run().winner() else {
             return if self.as_run().could_differ { Finding::NoDifference } else { Finding::TooFewSamples };
         };
-        let checks = [Way::BothReach, Way::ThroughSystem].map(|way| (way, self.way(way)));
+        let checks = Way::DECIDING.map(|way| (way, self.way(way)));
         let failed = checks.iter().find(|(_, found)| found.is_some_and(|it| it.winner() != Some(winner)));
         match (failed, checks.iter().find(|(_, found)| found.is_none())) {
             (Some(&(way, _)), _) => Finding::Confounded(winner, way),
@@ -135,6 +168,8 @@ impl<'a> Contest<'a> {
 
 impl Way {
     pub const ALL: [Self; 4] = [Self::AsRun, Self::BothReach, Self::ThroughSystem, Self::EqualCost];
+    /// A difference as run is claimed only if it holds in these too.
+    pub const DECIDING: [Self; 2] = [Self::BothReach, Self::ThroughSystem];
 }
 
 /// Each strategy that has them against its random walks, as one family.
@@ -172,7 +207,7 @@ mod tests {
         let rows = [[row].repeat(10), vec!["u ooo"]].concat();
         let results = sketch(&rows, suites);
         let tally = Tally::new(&results);
-        Contest::all(&tally, &Strategy::all(&tally))[0].finding()
+        crate::analyze::Study::new(&tally).unwrap().contests[0].finding()
     }
 
     #[test]
@@ -200,7 +235,7 @@ mod tests {
     fn at_equal_cost_the_cheaper_strategy_starts_again() {
         let results = sketch(&["u o.o.", "u .o.o"], &["a:x 0 1", "a:x 0 1", "b:y 2", "b:y 3"]);
         let tally = Tally::new(&results);
-        let contest = &Contest::all(&tally, &Strategy::all(&tally))[0];
+        let contest = &crate::analyze::Study::new(&tally).unwrap().contests[0];
         assert_eq!(contest.as_run().scores, [1.0, 0.5]);
         assert_eq!(contest.way(Way::EqualCost).unwrap().scores, [1.0, 1.0]);
     }

@@ -90,6 +90,10 @@ impl SubjectResults {
         self.chosen_suites().flat_map(|suite| &suite.tests).map(|member| member.test).collect()
     }
 
+    pub fn has_second_grouping(&self) -> bool {
+        self.mutants.iter().any(|mutant| mutant.second_level.is_some())
+    }
+
     /// One for each mutant.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let tests = self.chosen_tests();

@@ -104,6 +104,15 @@ pub fn bootstrap_share(ones: usize, count: usize) -> Option<[f64; 2]> {
     }))
 }
 
+/// Wilson's 95% interval of a share. The count may be a mean.
+pub fn wilson(count: f64, total: f64) -> [f64; 2] {
+    const Z: f64 = 1.959_963_984_540_054;
+    let reach = Z * (count * (total - count) / total + Z * Z / 4.0).sqrt();
+    let [low, high] = [-reach, reach].map(|reach| (count + Z * Z / 2.0 + reach) / (total + Z * Z));
+    // Rounding must not keep none or all out of their own intervals.
+    [if count == 0.0 { 0.0 } else { low }, if count == total { 1.0 } else { high }]
+}
+
 /// By linear interpolation. There must be a value.
 pub fn quantiles<const N: usize>(mut values: Vec<f64>, at: [f64; N]) -> [f64; N] {
     values.sort_unstable_by(f64::total_cmp);

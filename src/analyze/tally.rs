@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     Control, Levels, MeanScore, Oracle, Score, SubjectResults, SuiteRecord, TestIndex, TestSet, Verdict,
 };
-use crate::mutate::{Mutant, Origin};
+use crate::mutate::{Level, Mutant, Origin};
 
 /// A bit for each of a subject's mutants.
 pub type MutantSet = FixedBitSet;
@@ -20,6 +20,7 @@ pub struct Tally<'a> {
     pub suites: Vec<Series<'a>>,
     controls: Vec<(Control, Series<'a>)>,
     levels: [MutantSet; 3],
+    second_levels: Option<[MutantSet; 3]>,
 }
 
 /// The repeats of one suite, or of several pooled.
@@ -66,15 +67,44 @@ impl<'a> Tally<'a> {
                 None => suites.push(series),
             }
         }
-        let levels = Levels::EACH.map(|levels| {
-            viable_where(results, |mutant| levels == Levels::All || levels == mutant.level.into())
-        });
-        Self { results, verdicts: results.verdicts(), suites, controls, levels }
+        let by_level = |level: fn(&Mutant) -> Level| {
+            Levels::EACH
+                .map(|levels| viable_where(results, |it| levels == Levels::All || levels == level(it).into()))
+        };
+        let levels = by_level(|mutant| mutant.level);
+        let second_levels =
+            results.has_second_grouping().then(|| by_level(|it| it.second_level.unwrap_or(it.level)));
+        Self { results, verdicts: results.verdicts(), suites, controls, levels, second_levels }
     }
 
     /// The mutants that count in a score.
     pub fn viable(&self, levels: Levels) -> &MutantSet {
         &self.levels[levels as usize]
+    }
+
+    /// The same under the subject's second grouping of units, if it has one.
+    pub fn regrouped(&self, levels: Levels) -> Option<&MutantSet> {
+        Some(&self.second_levels.as_ref()?[levels as usize])
+    }
+
+    /// The viable mutants that the second grouping moves to the other level.
+    pub fn regrouped_count(&self) -> usize {
+        self.regrouped(Levels::Unit)
+            .map_or(0, |second| second.symmetric_difference_count(self.viable(Levels::Unit)))
+    }
+
+    /// Those of `over` that have this origin, if one is given.
+    pub fn of_origin(&self, over: &MutantSet, origin: Option<Origin>) -> MutantSet {
+        let mut kept = self.no_mutants();
+        kept.extend(
+            over.ones().filter(|&index| origin.is_none_or(|it| it == self.results.mutants[index].origin)),
+        );
+        kept
+    }
+
+    /// The suite of this name, or the suites of this strategy.
+    pub fn suites_named(&self, name: &str) -> impl Iterator<Item = &Series<'a>> {
+        self.suites.iter().filter(move |series| series.name == name || series.strategy() == name)
     }
 
     /// The viable mutants, split by a property.

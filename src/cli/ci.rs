@@ -1,4 +1,4 @@
-//! What continuous integration wants of a finished run: its survivors in the review, and a gate on its score.
+//! What continuous integration wants of a finished run: its survivors in the review, pages to keep, and a gate on its score.
 
 use std::path::PathBuf;
 
@@ -19,6 +19,9 @@ pub struct Ci {
     /// Also print the undetected mutants as annotations for GitHub Actions
     #[arg(long)]
     github_annotations: bool,
+    /// Also rewrite this folder with a summary, tables and charts that are small enough to commit
+    #[arg(long, value_name = "DIR")]
+    publish: Option<PathBuf>,
 }
 
 impl Ci {
@@ -30,12 +33,15 @@ impl Ci {
                 .label("give it to the `report` that merges the shards")
                 .into());
         }
-        Ok(())
+        self.publish.as_ref().map_or(Ok(()), |dir| report::check_publishable(dir, options.shard))
     }
 
     pub fn conclude(&self, run: &Run) -> Result<()> {
         if let Some(path) = &self.sarif {
             report::write_sarif(path, run)?;
+        }
+        if let Some(dir) = &self.publish {
+            report::publish(dir, run)?;
         }
         if self.github_annotations {
             super::print(&report::github_annotations(run))?;

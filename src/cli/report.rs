@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
-use crate::experiment::Run;
+use crate::experiment::{Options, Plan, Run};
 use crate::{Result, report};
 
 #[derive(clap::Args)]
@@ -17,13 +17,17 @@ pub struct Args {
     /// Also write the kill matrix as CSV, with a row for each detection
     #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
+    /// Test the claims of this experiment file, in place of those that were stored
+    #[arg(long, value_name = "FILE")]
+    experiment: Option<PathBuf>,
     #[command(flatten)]
     ci: super::ci::Ci,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let open = |dir: &PathBuf| Ok((dir.display().to_string(), Run::open(dir)?));
-    let run = Run::merge(args.runs.iter().map(open).collect::<Result<_>>()?)?;
+    let plan = args.experiment.map(|file| Plan::read(&file, Options::default(), |_| false)).transpose()?;
+    let mut run = Run::merge(args.runs.iter().map(open).collect::<Result<_>>()?)?;
     let out = match (args.out, &args.runs[..]) {
         (Some(out), _) => out,
         (None, [only]) => only.clone(),
@@ -37,6 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     if !is_stored {
         super::run::store(&run, &out)?;
     }
+    run.design = plan.map_or(run.design, |plan| plan.design);
     if let Some(path) = &args.matrix {
         report::write_matrix(path, &run)?;
     }

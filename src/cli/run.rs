@@ -6,6 +6,7 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::progress::Terminal;
+use crate::analyze::Design;
 use crate::execute::RESULTS_MARK;
 use crate::experiment::{self, Options, Plan, Run};
 use crate::progress::Progress;
@@ -38,6 +39,7 @@ pub struct Job {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
+    let mut design = Design::default();
     if let Some(file) = args.subjects.iter().find(|path| Plan::is_file(path)) {
         if args.subjects.len() > 1 {
             let message =
@@ -46,9 +48,10 @@ pub fn run(mut args: Args) -> Result<()> {
         }
         let plan =
             Plan::read(file, args.job.options, |field| args.given.0.iter().any(|given| given == field))?;
-        (args.subjects, args.job.options) = (plan.subjects, plan.options);
+        (args.subjects, args.job.options, design) = (plan.subjects, plan.options, plan.design);
     }
-    args.job.finish(|options, progress| experiment::run(&args.subjects, options, progress))
+    args.job
+        .finish(|options, progress| Ok(Run { design, ..experiment::run(&args.subjects, options, progress)? }))
 }
 
 pub fn demo(job: Job) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Orders the stages, and stores the run.
 
 mod changes;
+mod claims;
 mod controls;
 mod demo;
 mod drawings;

@@ -1,4 +1,4 @@
-//! The experiment file: subjects, suites, oracles, operators, repeats and seed.
+//! The experiment file: subjects, suites, oracles, operators, repeats, seed and claims.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -9,9 +9,10 @@ use clap::{Args, FromArgMatches};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::claims::WrittenClaim;
 use super::{Controls, Options};
 use crate::Result;
-use crate::analyze::Oracle;
+use crate::analyze::{Design, Oracle};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Selection};
 use crate::mutate::Operators;
@@ -23,6 +24,7 @@ use crate::subject::{CONFIG_FILE, Subject};
 pub struct Plan {
     pub subjects: Vec<PathBuf>,
     pub options: Options,
+    pub design: Design,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +42,11 @@ struct Written {
     controls: Option<Controls>,
     #[serde(default)]
     bounds: BTreeMap<Spanned<String>, u64>,
+    title: Option<String>,
+    #[serde(default)]
+    claims: Vec<WrittenClaim>,
+    #[serde(default)]
+    threats: Vec<String>,
 }
 
 impl Plan {
@@ -84,6 +91,15 @@ impl Plan {
                 if is_given(&name.get_ref().replace('-', "_")) { &mut unused } else { &mut options.bounds };
             check(name.span(), set_bound(bounds, name.get_ref(), value));
         }
+        let is_named = mistakes.is_empty() && written.claims.iter().any(|claim| !claim.subjects.is_empty());
+        let names = is_named.then(|| subject_names(&subjects)).transpose()?;
+        let mut design = Design { title: written.title, claims: Vec::new(), threats: written.threats };
+        for claim in written.claims {
+            match claim.read(names.as_deref()) {
+                Ok(claim) => design.claims.push(claim),
+                Err(mistake) => mistakes.push(mistake.1.at(&file.span(mistake.0))),
+            }
+        }
         if !mistakes.is_empty() {
             return Err(mistakes.into());
         }
@@ -101,8 +117,13 @@ impl Plan {
         fill(&mut options.repeat, is_given("repeat"), written.repeats.unwrap_or(defaults.repeat));
         fill(&mut options.seed, is_given("seed"), written.seed.unwrap_or(defaults.seed));
         fill(&mut options.controls, is_given("controls"), written.controls.unwrap_or(Controls::All));
-        Ok(Self { subjects, options })
+        Ok(Self { subjects, options, design })
     }
+}
+
+fn subject_names(paths: &[PathBuf]) -> Result<Vec<String>> {
+    let folders = paths.iter().map(|path| Subject::folders(path)).collect::<Result<Vec<_>>>()?;
+    folders.iter().flatten().map(|folder| Ok(Subject::load(folder)?.name)).collect()
 }
 
 /// By the option of that name, so that both accept the same values.
@@ -141,7 +162,7 @@ mod tests {
 
     #[test]
     fn the_file_sets_every_factor_and_asks_for_both_controls() {
-        let Plan { subjects, options } = plan(FULL, Options::default(), &[]).unwrap();
+        let Plan { subjects, options, .. } = plan(FULL, Options::default(), &[]).unwrap();
         assert_eq!(subjects, [Path::new(env!("CARGO_MANIFEST_DIR")).join("subjects/question-checker")]);
         assert_eq!((options.suites.len(), options.repeat.get(), options.seed), (2, 30, 7));
         assert_eq!(

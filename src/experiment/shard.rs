@@ -81,6 +81,7 @@ fn difference(a: &Run, b: &Run) -> Option<String> {
         (a.seed != b.seed, "the seed"),
         (a.repeats != b.repeats, "the number of repeats"),
         (a.oracles != b.oracles, "the oracles"),
+        (a.design != b.design, "the title, claims or threats of the experiment"),
         (count(a) != count(b), "the number of shards"),
     ];
     if let Some((_, what)) = general.iter().find(|(differs, _)| *differs) {

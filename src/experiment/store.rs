@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Options, Shard};
-use crate::analyze::{Cells, Oracle, Row, SubjectResults};
+use crate::analyze::{Cells, Design, Oracle, Row, SubjectResults};
 use crate::diagnostic::Diagnostic;
 use crate::report::write_whole;
 use crate::{Error, Result};
@@ -31,6 +31,8 @@ pub struct Run {
     pub settings: BTreeMap<String, String>,
     /// Set if it holds only a share of each subject's mutants.
     pub shard: Option<Shard>,
+    #[serde(default)]
+    pub design: Design,
     pub subjects: Vec<SubjectRun>,
 }
 
@@ -111,6 +113,7 @@ impl Default for Run {
             oracles: Oracle::ALL.into(),
             settings: BTreeMap::new(),
             shard: None,
+            design: Design::default(),
             subjects: Vec::new(),
         }
     }

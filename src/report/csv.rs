@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::write_whole;
-use crate::analyze::{Levels, Oracle, Series, Tally, compare_suites};
+use crate::analyze::{Levels, Oracle, Series, Tally, compare_suites, stats};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::Run;
 use crate::mutate::Origin;
@@ -56,6 +56,36 @@ pub fn controls(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> i
                 series,
                 oracles,
             )?;
+        }
+    }
+    sheet.finish()
+}
+
+/// `scores.csv` and `controls.csv` with each suite's repeats folded into one row, and a column for each oracle.
+pub fn means(out: &mut dyn Write, tallies: &[Tally], oracles: &[Oracle]) -> io::Result<()> {
+    let names: String = oracles.iter().map(|oracle| format!(",{oracle}")).collect();
+    let mut sheet = Sheet::new(out, &format!("subject,suite,control,level,tests,steps,total,spread{names}"))?;
+    for tally in tallies {
+        let controls = tally.controls().map(|(control, series)| (control.name(), series));
+        for (control, series) in tally.suites.iter().map(|series| ("", series)).chain(controls) {
+            for levels in [Levels::Unit, Levels::Integration] {
+                let over = tally.viable(levels);
+                let counts =
+                    series.samples().iter().map(|it| Some(it.score(Oracle::HEADLINE, over)?.detected as f64));
+                let spread =
+                    counts.collect::<Option<Vec<_>>>().map(|counts| stats::standard_deviation(&counts));
+                let sizes = [series.mean(|it| it.members.len() as u64), series.mean(|it| it.steps)].map(Some);
+                let detected = oracles.iter().map(|&oracle| Some(series.score(oracle, over)?.detected));
+                sheet.texts(&[&tally.results.name, series.name, control, levels.name()])?;
+                for figure in
+                    sizes.into_iter().chain([Some(over.count_ones(..) as f64), spread]).chain(detected)
+                {
+                    sheet.numbers(&[
+                        &figure.map_or(String::new(), |it| ((it * 100.0).round() / 100.0).to_string())
+                    ])?;
+                }
+                sheet.end()?;
+            }
         }
     }
     sheet.finish()

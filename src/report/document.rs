@@ -7,6 +7,7 @@ pub struct Part {
     pub title: String,
     /// Starts the names of its charts' files.
     pub file_prefix: String,
+    pub is_overview: bool,
     pub sections: Vec<Section>,
 }
 
@@ -18,6 +19,9 @@ pub struct Section {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Conclusions,
+    Claims,
+    Threats,
+    Subjects,
     Scores,
     Comparisons,
     Cost,
@@ -29,6 +33,8 @@ pub enum Topic {
 }
 
 pub enum Block {
+    Heading(String),
+    Text(String),
     Findings(Vec<String>),
     Note(String),
     Table { title: String, note: String, table: Table },
@@ -58,6 +64,9 @@ impl Topic {
     pub fn title(self) -> &'static str {
         match self {
             Self::Conclusions => "Conclusions",
+            Self::Claims => "Claims",
+            Self::Threats => "Threats to validity",
+            Self::Subjects => "Subjects",
             Self::Scores => "Scores",
             Self::Comparisons => "Comparisons",
             Self::Cost => "Cost",

@@ -1,4 +1,4 @@
-//! `summary.md`: the conclusions and the comparisons behind them.
+//! Markdown: `summary.md`, with the conclusions and the comparisons behind them, and pages to publish.
 
 use super::document::{Block, Part, Topic};
 use super::table::{Table, one_line};
@@ -7,23 +7,52 @@ pub fn summary(parts: &[Part]) -> String {
     let mut text = String::from("# Mutation testing results\n");
     for part in parts {
         text += &format!("\n## {}\n", escape(&part.title));
-        let sections =
-            part.sections.iter().filter(|it| matches!(it.topic, Topic::Conclusions | Topic::Comparisons));
-        for block in sections.flat_map(|section| &section.blocks) {
-            text += "\n";
-            text += &match block {
-                Block::Findings(findings) => {
-                    findings.iter().map(|it| format!("- {}\n", escape(it))).collect()
-                }
-                Block::Note(note) => format!("Note: {}\n", escape(note)),
-                Block::Table { title, note, table } => {
-                    format!("### {}\n\n{}\n{}\n", escape(title), pipe_table(table), escape(note))
-                }
-                Block::Figure(figure) => format!("![{}]({})\n", escape(&figure.title), part.path_of(figure)),
-            };
+        for section in &part.sections {
+            match section.topic {
+                Topic::Conclusions | Topic::Claims | Topic::Comparisons => {}
+                Topic::Scores if part.is_overview => {}
+                Topic::Threats => text += &format!("\n### {}\n", section.topic.title()),
+                _ => continue,
+            }
+            text += &blocks(part, &section.blocks, "");
         }
     }
     text
+}
+
+/// All of a part. `root` leads from the page to the folder of the results, and each link is a title and a path.
+pub fn page(title: &str, part: &Part, root: &str, links: &[(&str, String)]) -> String {
+    let mut text = format!("# {}\n", escape(title));
+    if !links.is_empty() {
+        let links: Vec<_> =
+            links.iter().map(|(title, path)| format!("[{}]({path})", escape(title))).collect();
+        text += &format!("\nOther pages: {}.\n", links.join(", "));
+    }
+    for section in &part.sections {
+        text += &format!("\n## {}\n{}", section.topic.title(), blocks(part, &section.blocks, root));
+    }
+    text
+}
+
+fn blocks(part: &Part, blocks: &[Block], root: &str) -> String {
+    let marks = if blocks.iter().any(|block| matches!(block, Block::Heading(_))) { "####" } else { "###" };
+    let block = |block: &Block| match block {
+        Block::Heading(heading) => format!("\n### {}\n", escape(heading)),
+        Block::Text(text) => format!("\n{}\n", escape(text)),
+        Block::Findings(findings) => {
+            findings.iter().fold("\n".into(), |text: String, it| format!("{text}- {}\n", escape(it)))
+        }
+        Block::Note(note) => format!("\nNote: {}\n", escape(note)),
+        Block::Table { title, note, table } => {
+            format!("\n{marks} {}\n\n{}\n{}\n", escape(title), pipe_table(table), escape(note))
+        }
+        Block::Figure(figure) => {
+            let (title, path) = (escape(&figure.title), part.path_of(figure));
+            let caption = format!("{title}. {}", escape(&figure.note));
+            format!("\n![{title}]({root}{path})\n\n{}\n", caption.trim_end())
+        }
+    };
+    blocks.iter().map(block).collect()
 }
 
 fn pipe_table(table: &Table) -> String {

@@ -9,6 +9,7 @@ mod html;
 mod latex;
 mod markdown;
 mod mutant;
+mod publish;
 mod stryker;
 mod survivors;
 mod table;
@@ -24,6 +25,7 @@ pub use self::csv::write_matrix;
 use document::{Block, Part};
 pub use file::write_whole;
 pub use mutant::describe_mutant;
+pub use publish::{check_publishable, publish};
 pub use survivors::{github_annotations, write_sarif};
 
 use crate::Result;
@@ -61,7 +63,7 @@ pub fn write(dir: &Path, run: &Run) -> Result<String> {
             ],
         )?;
         write_charts(dir, &parts)?;
-        Ok(terminal::summary(run, &tallies, &studies, dir))
+        Ok(terminal::summary(run, &tallies, &studies, &parts, dir))
     };
     let (written, summary) = rayon::join(for_programs, for_people);
     written.and(summary)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::content::{between_strategies, shown};
+use super::document::{Block, Part};
 use super::table::{Table, one_line, shortened, wrapped};
 use crate::analyze::{Levels, Oracle, Study, Tally, Verdict, mean_count};
 use crate::experiment::{Changes, Run};
@@ -12,7 +13,13 @@ use crate::experiment::{Changes, Run};
 const LISTED_SURVIVORS: usize = 30;
 const LISTED_FILES: usize = 8;
 
-pub fn summary(run: &Run, tallies: &[Tally], studies: &[Option<Study>], dir: &Path) -> String {
+pub fn summary(
+    run: &Run,
+    tallies: &[Tally],
+    studies: &[Option<Study>],
+    parts: &[Part],
+    dir: &Path,
+) -> String {
     let mut paragraphs = Vec::new();
     for (tally, study) in tallies.iter().zip(studies) {
         let findings = study.iter().flat_map(|study| between_strategies(tally, study));
@@ -23,6 +30,14 @@ pub fn summary(run: &Run, tallies: &[Tally], studies: &[Option<Study>], dir: &Pa
             findings.map(|finding| wrapped("-", &finding)).collect(),
             notes(run, tally).iter().map(|note| wrapped("note:", note)).collect(),
         ]);
+    }
+    for part in parts.iter().filter(|part| part.is_overview) {
+        let Some(Block::Findings(findings)) = part.blocks().find(|it| matches!(it, Block::Findings(_)))
+        else {
+            continue;
+        };
+        paragraphs
+            .extend([format!("{}:\n", part.title), findings.iter().map(|it| wrapped("-", it)).collect()]);
     }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.push(format!("The full report is {}\n", dir.join("report.html").display()));
@@ -126,7 +141,7 @@ mod tests {
 
     fn summarise(rows: &[&str], suites: &[&str]) -> String {
         let run = Run::from(sketch(rows, suites));
-        summary(&run, &[Tally::new(&run.subjects[0].results)], &[None], Path::new("out"))
+        summary(&run, &[Tally::new(&run.subjects[0].results)], &[None], &[], Path::new("out"))
     }
 
     #[test]

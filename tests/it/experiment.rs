@@ -23,6 +23,9 @@ fn an_experiment_file_runs_its_suites_with_controls_of_the_same_cost() {
     assert_eq!((run.seed, run.repeats, &run.oracles[..]), (0, 2, &[Oracle::Output][..]));
     let tally = Tally::new(&run.subjects[0].results);
     assert_eq!((tally.suites.len(), tally.verdicts.len()), (3, 50));
+    let profile = &tally.results.profile;
+    assert_eq!((profile.model.classes, profile.model.collaborations), (7, 5));
+    assert_eq!(profile.unmodelled, ["Accounts::contains", "Session::is_admin", "Tracker::was_right"]);
     for series in &tally.suites {
         let walks = tally.control(series, Control::RandomWalks).unwrap();
         assert_eq!(

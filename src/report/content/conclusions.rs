@@ -6,7 +6,7 @@ use crate::analyze::{
 };
 
 /// The strategies whose differences the papers make claims about.
-const MAIN_STRATEGIES: [&str; 3] = ["statechart", "collaboration", "usecase"];
+pub const MAIN_STRATEGIES: [&str; 3] = ["statechart", "collaboration", "usecase"];
 /// More pairs than this are left to the table of comparisons.
 const MOST_PAIRS: usize = 3;
 
@@ -15,6 +15,7 @@ pub fn all(tally: &Tally, study: Option<&Study>) -> Vec<String> {
     sentences.extend(survivors(tally));
     if let Some(study) = study {
         sentences.extend(between_strategies(tally, study));
+        sentences.extend(second_grouping(tally, study));
         sentences.extend(costs(study));
         sentences.extend(against_random_walks(study));
         sentences.extend(found_alone(study));
@@ -23,13 +24,10 @@ pub fn all(tally: &Tally, study: Option<&Study>) -> Vec<String> {
 }
 
 pub fn between_strategies(tally: &Tally, study: &Study) -> Vec<String> {
-    let is_main = |contest: &&Contest| contest.names.iter().all(|name| MAIN_STRATEGIES.contains(name));
-    let has_main = study.contests.iter().any(|contest| is_main(&contest));
     let has_both_levels = [Levels::Unit, Levels::Integration].iter().all(|&it| !tally.viable(it).is_clear());
     let mut sentences = Vec::new();
     for levels in Levels::EACH.into_iter().filter(|&levels| has_both_levels != (levels == Levels::All)) {
-        let at_level = study.contests.iter().filter(|contest| contest.levels == levels);
-        let mut contests: Vec<_> = at_level.filter(|contest| !has_main || is_main(contest)).collect();
+        let mut contests: Vec<_> = main_contests(study).filter(|contest| contest.levels == levels).collect();
         let faults = faults(levels);
         let is_open = |contest: &&Contest| contest.as_run().winner().is_none();
         if contests.len() > 1 && contests.iter().all(&is_open) {
@@ -56,6 +54,57 @@ pub fn between_strategies(tally: &Tally, study: &Study) -> Vec<String> {
         sentences.extend(contests.into_iter().map(contest));
     }
     sentences
+}
+
+/// Between the main strategies, or all if no two of those ran.
+fn main_contests<'s, 'a>(study: &'s Study<'a>) -> impl Iterator<Item = &'s Contest<'a>> {
+    let is_main = |contest: &Contest| contest.names.iter().all(|name| MAIN_STRATEGIES.contains(name));
+    let has_main = study.contests.iter().any(is_main);
+    study.contests.iter().filter(move |contest| !has_main || is_main(contest))
+}
+
+/// Each main contest at one level, with its finding under the second grouping if that leaves the level a mutant.
+pub fn regrouped_findings<'s, 'a>(study: &'s Study<'a>) -> Vec<(&'s Contest<'a>, Option<Finding>)> {
+    let again = |first: &'s Contest<'a>| {
+        let second = study.regrouped.iter().find(|it| it.names == first.names && it.levels == first.levels);
+        (first, second.map(Contest::finding))
+    };
+    main_contests(study).filter(|contest| contest.levels != Levels::All).map(again).collect()
+}
+
+fn second_grouping(tally: &Tally, study: &Study) -> Option<String> {
+    let findings = regrouped_findings(study);
+    (tally.results.has_second_grouping() && !findings.is_empty()).then_some(())?;
+    let change = |&(first, second): &(&Contest, Option<Finding>)| {
+        let [a, b] = first.names;
+        let ahead = |side: usize| format!("{} beats {}", first.names[side], first.names[1 - side]);
+        let now = match second {
+            _ if second == Some(first.finding()) => return None,
+            Some(Finding::Better(side)) => ahead(side),
+            Some(Finding::Confounded(side, way) | Finding::Unchecked(side, way)) => {
+                format!("{} as run, but not {}", ahead(side), condition(way))
+            }
+            Some(_) => format!("{a} and {b} do not differ detectably"),
+            None => format!("{a} and {b} have no mutant to differ on"),
+        };
+        Some(format!("on {} {now}", faults(first.levels)))
+    };
+    let changes: Vec<_> = findings.iter().filter_map(change).collect();
+    let ending = match changes.len() {
+        0 => "and every finding between these strategies holds".into(),
+        count => format!("and {count} of {} findings change: {}", findings.len(), changes.join("; ")),
+    };
+    let (moved, all) = (tally.regrouped_count(), tally.viable(Levels::All).count_ones(..));
+    Some(format!("Under the second grouping of units {moved} of {all} mutants change level, {ending}."))
+}
+
+pub fn condition(way: Way) -> &'static str {
+    match way {
+        Way::AsRun => "as run",
+        Way::BothReach => "on the mutants that both reach",
+        Way::ThroughSystem => "through the system",
+        Way::EqualCost => "at equal cost",
+    }
 }
 
 pub fn faults(levels: Levels) -> &'static str {
@@ -91,12 +140,6 @@ fn contest(contest: &Contest) -> String {
     if found.spread > 1e-9 {
         figures += &format!(", spread from test data {:.1} points", found.spread * 100.0);
     }
-    let condition = |way| match way {
-        Way::AsRun => "as run",
-        Way::BothReach => "on the mutants that both reach",
-        Way::ThroughSystem => "through the system",
-        Way::EqualCost => "at equal cost",
-    };
     let lead = |found: Comparison| points(found.scores[first] - found.scores[1 - first]);
     let failure = |way| {
         let other = contest.way(way).filter(|other| other.winner() != Some(first))?;
@@ -114,7 +157,7 @@ fn contest(contest: &Contest) -> String {
             format!("On {faults} {a} beats {b}, whatever the reach and entry point ({figures}). {cost}.")
         }
         Finding::Confounded(..) => {
-            let failures = [Way::BothReach, Way::ThroughSystem].into_iter().filter_map(failure);
+            let failures = Way::DECIDING.into_iter().filter_map(failure);
             format!("{unclaimed} is {}, so it is not claimed.", listed(failures))
         }
         Finding::Unchecked(_, way) => {
@@ -182,7 +225,7 @@ fn survivors(tally: &Tally) -> Option<String> {
 }
 
 /// As `a, b and c`.
-fn listed(items: impl Iterator<Item = impl Into<String>>) -> String {
+pub fn listed(items: impl Iterator<Item = impl Into<String>>) -> String {
     let mut items: Vec<String> = items.map(Into::into).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }

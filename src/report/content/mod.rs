@@ -1,10 +1,15 @@
 //! Turns the analyses into the report's sections.
 
+mod across;
+mod claims;
 mod comparisons;
 mod conclusions;
 mod cost;
 mod matrix;
+mod overview;
 mod scores;
+mod subjects;
+mod threats;
 
 use rayon::prelude::*;
 
@@ -20,7 +25,10 @@ use crate::experiment::{Run, SubjectRun};
 /// A larger diagram is not readable on a page.
 const MOST_ARROWS_DRAWN: usize = 150;
 
-/// A part for each subject, after one across them if there are several.
+/// A subject with a full matrix.
+type Analysed<'s, 'a> = (&'s Tally<'a>, &'s Study<'a>);
+
+/// A part for each subject, after one across them if there are several or the experiment states claims or threats.
 pub fn parts(run: &Run, tallies: &[Tally], studies: &[Option<Study>]) -> Vec<Part> {
     let part = |index: usize| {
         let (tally, study) = (&tallies[index], studies[index].as_ref());
@@ -34,15 +42,13 @@ pub fn parts(run: &Run, tallies: &[Tally], studies: &[Option<Study>]) -> Vec<Par
             } else {
                 String::new()
             },
+            is_overview: false,
             sections: sections(run, &run.subjects[index], tally, study),
         }
     };
     let subjects: Vec<_> = (0..tallies.len()).into_par_iter().map(part).collect();
-    let across = (tallies.len() > 1).then(|| Part {
-        title: "All subjects".into(),
-        file_prefix: "all-".into(),
-        sections: vec![Section { topic: Topic::Conclusions, blocks: comparisons::across(tallies, studies) }],
-    });
+    let has_overview = tallies.len() > 1 || !run.design.claims.is_empty() || !run.design.threats.is_empty();
+    let across = has_overview.then(|| overview::part(run, tallies, studies));
     across.into_iter().chain(subjects).collect()
 }
 
@@ -53,7 +59,7 @@ fn sections(run: &Run, subject: &SubjectRun, tally: &Tally, study: Option<&Study
             (Conclusions, _) => opening(run, tally, study),
             (Scores, _) => scores::blocks(tally, study, &run.oracles),
             (Models, _) => models(tally),
-            (Mutants, _) => Vec::new(),
+            (Mutants | Claims | Threats | Subjects, _) => Vec::new(),
             (Setup, _) => setup(run, subject, tally),
             (Comparisons | Overlap, _) if tally.suites.len() < 2 && tally.controls().next().is_none() => {
                 Vec::new()
@@ -122,14 +128,6 @@ fn setup(run: &Run, subject: &SubjectRun, tally: &Tally) -> Vec<Block> {
         }
     }
 
-    let mut settings = Table::new(2, ["setting", "value"]);
-    settings.add("mutarena", [run.mutarena.clone()]);
-    settings.add("rustc", [run.rustc.clone()]);
-    settings.add("source hash", [subject.source_hash.clone()]);
-    settings.add("seed", [run.seed.to_string()]);
-    settings.add("repeats", [run.repeats.to_string()]);
-    run.settings.iter().for_each(|(name, value)| settings.add(name, [value.clone()]));
-
     let blocks = [
         Block::table(
             "Coverage goals",
@@ -141,13 +139,27 @@ fn setup(run: &Run, subject: &SubjectRun, tally: &Tally) -> Vec<Block> {
             "The subject lists these, so they are outside the score.",
             equivalent,
         ),
-        Block::table(
-            "Versions, seed and bounds",
-            "With the same sources, these give the same results.",
-            settings,
-        ),
+        settings(run, Some(subject)),
     ];
-    blocks.into_iter().flatten().collect()
+    // With several subjects, the part across them has these tables.
+    let profile = if run.subjects.len() > 1 { Vec::new() } else { subjects::blocks(&[tally], &[]) };
+    profile.into_iter().chain(blocks.into_iter().flatten()).collect()
+}
+
+fn settings(run: &Run, subject: Option<&SubjectRun>) -> Option<Block> {
+    let mut settings = Table::new(2, ["setting", "value"]);
+    settings.add("mutarena", [run.mutarena.clone()]);
+    settings.add("rustc", [run.rustc.clone()]);
+    subject.iter().for_each(|subject| settings.add("source hash", [subject.source_hash.clone()]));
+    settings.add("seed", [run.seed.to_string()]);
+    settings.add("repeats", [run.repeats.to_string()]);
+    run.settings.iter().for_each(|(name, value)| settings.add(name, [value.clone()]));
+    Block::table("Versions, seed and bounds", "With the same sources, these give the same results.", settings)
+}
+
+/// As `1 subject` or `2 subjects`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn shown(score: Option<MeanScore>) -> String {

@@ -21,7 +21,10 @@ pub fn page(parts: &[Part], tallies: &[Tally]) -> String {
     let (title, chooser) = match parts {
         [only] => (escape(&only.title), String::new()),
         _ => (
-            format!("{} subjects", tallies.len()),
+            match tallies {
+                [only] => escape(&only.results.name),
+                _ => format!("{} subjects", tallies.len()),
+            },
             format!("<select id=\"subject\" aria-label=\"Subject\">{options}</select>"),
         ),
     };
@@ -41,7 +44,16 @@ fn article(index: usize, part: &Part, tally: Option<&Tally>) -> String {
         |section: &Section| format!("{}-{index}", section.topic.title().to_lowercase().replace(' ', "-"));
     let link = |section| format!("<a href=\"#{}\">{}</a>", id(section), section.topic.title());
     let links: String = part.sections.iter().map(link).collect();
-    let mut html = format!("<article{}>\n<nav>{links}</nav>\n", if index > 0 { " hidden" } else { "" });
+    let mut html = format!(
+        "<article{}>\n<nav>{links}</nav>\n",
+        if index > 0 {
+            " hidden"
+        } else if part.is_overview {
+            " class=\"overview\""
+        } else {
+            ""
+        }
+    );
     for section in &part.sections {
         let class = format!("{:?}", section.topic).to_lowercase();
         html += &format!(
@@ -77,6 +89,8 @@ fn block(block: &Block, is_first_table: bool) -> String {
                 findings.iter().map(|finding| format!("<li>{}</li>", escape(finding))).collect();
             format!("<ul class=\"findings\">{items}</ul>\n")
         }
+        Block::Heading(heading) => format!("<h3 class=\"wide heading\">{}</h3>\n", escape(heading)),
+        Block::Text(text) => format!("<p class=\"wide\">{}</p>\n", escape(text)),
         Block::Note(note) => format!("<p class=\"note wide\">{}</p>\n", escape(note)),
         Block::Table { title, note, table } => format!(
             "<details class=\"wide table\"{}><summary><h3>{}</h3></summary>{}</details>\n",
