@@ -2,6 +2,7 @@
 
 #[path = "../tests/it/synthetic.rs"]
 mod synthetic;
+mod yardstick;
 
 use std::time::Instant;
 
@@ -34,17 +35,10 @@ fn a_billion_cells(_: &mut Criterion) {
     println!(
         "10,000 mutants, 100,000 tests: {seconds:.2} s to open, analyse and write, or {seconds:.2} ns a cell"
     );
-    if let Some(mebibytes) = peak_mebibytes() {
-        println!("peak memory: {mebibytes} MiB");
-        assert!(mebibytes < 1024);
+    if let Some(mebibytes) = yardstick::peak_mebibytes(std::process::id()) {
+        println!("peak memory: {mebibytes:.0} MiB");
+        assert!(mebibytes < 1024.0);
     }
-}
-
-/// Known on Linux only.
-fn peak_mebibytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim().strip_suffix(" kB")?.parse::<u64>().ok()? / 1024)
 }
 
 criterion_group!(benches, usual_sizes, a_billion_cells);

@@ -4,43 +4,30 @@ mod yardstick;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use mutarena::analyze::{Cell, Row};
 use mutarena::experiment::{self, Options};
-use mutarena::progress::Progress;
 use rayon::prelude::*;
 use tempfile::TempDir;
+use yardstick::stages::Stages;
 
 const ROUNDS: usize = 5;
 
-/// When each stage began.
-#[derive(Default)]
-struct Stages(Mutex<Vec<(String, Instant)>>);
-
-impl Progress for Stages {
-    fn stage(&self, name: &str, _: Option<usize>) {
-        self.0.lock().unwrap().push((name.to_owned(), Instant::now()));
-    }
-}
-
 /// Runs every generated suite. Gives the cells whose test reaches a switched mutant, and the time that they took.
 fn execute() -> (usize, Duration) {
-    let suites =
-        ["statechart", "collaboration", "usecase", "class", "baseline:random", "baseline:reduced-random"];
-    let (options, stages) =
-        (Options { suites: suites.map(String::from).into(), ..Options::default() }, Stages::default());
+    let (options, stages) = (
+        Options { suites: yardstick::GENERATED.map(String::from).into(), ..Options::default() },
+        Stages::default(),
+    );
     let run = experiment::demo(&options, &stages).unwrap();
-    stages.stage("", None);
-    let stages = stages.0.into_inner().unwrap();
-    let running = stages.iter().position(|(name, _)| name == "Running generated tests").unwrap();
+    let elapsed = stages.time_of("Running generated tests");
     // A mutant that is compiled alone has a stage of its own, and counts as reached by every test.
     let rows = run.subjects[0].results.matrix.rows.iter().filter_map(Row::cells);
     let reached = rows.map(|cells| cells.iter().filter(|cell| *cell != Cell::Unreached).count());
     let tests = run.subjects[0].results.tests.len();
-    (reached.filter(|&count| count < tests).sum(), stages[running + 1].1 - stages[running].1)
+    (reached.filter(|&count| count < tests).sum(), elapsed)
 }
 
 /// Builds the subject's tests from nothing. Gives the program of its unit tests, and the time.
@@ -76,12 +63,10 @@ fn whole_demo(out: &Path) -> Duration {
     started.elapsed()
 }
 
-/// The round with the median ratio.
-fn median(mut rounds: Vec<(Duration, Duration)>) -> (Duration, Duration, f64) {
-    let ratio = |(a, b): &(Duration, Duration)| a.as_secs_f64() / b.as_secs_f64();
-    rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
-    let middle = rounds[rounds.len() / 2];
-    (middle.0, middle.1, ratio(&middle))
+fn median(rounds: Vec<(Duration, Duration)>) -> (Duration, Duration, f64) {
+    let [a, b] =
+        yardstick::median_pair(rounds.iter().map(|(a, b)| [a, b].map(Duration::as_secs_f64)).collect());
+    (Duration::from_secs_f64(a), Duration::from_secs_f64(b), a / b)
 }
 
 fn main() {

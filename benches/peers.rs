@@ -2,29 +2,21 @@
 //!
 //! Arguments are crates as `NAME@VERSION`. It installs the peers under `target/`, unless `PEERS` names their root.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+mod yardstick;
+
+use std::path::Path;
 
 use mutarena::experiment::Run;
 use serde_json::Value;
 use tempfile::TempDir;
+use yardstick::peers::{Timing, cargo, gamma, in_a_copy, install, json, time};
 
 const CRATES: [&str; 4] = ["semver@1.0.27", "noraft@0.7.1", "slab@0.4.11", "strsim@0.11.1"];
-const GAMMA: &str = "gamma run --no-relaunch --minimum-test-timeout 1 --artifact-dir report \
-    --mutators relational,arith,logical,cond,stmt,unary,assign,bitwise";
-const GAMMA_SECONDS: &str = "600";
 /// cargo-mutants builds each mutant, so its total is extrapolated from about this many.
 const SAMPLE: usize = 20;
 
-#[derive(Clone, Copy)]
-struct Timing {
-    seconds: f64,
-    viable: f64,
-}
-
 fn main() {
-    if !std::env::args().any(|arg| arg == "--bench") {
+    if !yardstick::is_measuring() {
         return;
     }
     let named: Vec<String> = std::env::args().filter(|arg| arg.contains('@')).collect();
@@ -41,8 +33,7 @@ fn main() {
         let gamma = gamma.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("cargo-gamma finishes");
         print!("| {name} | {own} |");
         for (peer, product) in [gamma, cargo_mutants(&peers, &source)].into_iter().zip(&mut products) {
-            // Judging fewer mutants than the peer counts against us, and judging more does not count for us.
-            let ratio = peer.seconds / own.seconds * (own.viable / peer.viable).min(1.0);
+            let ratio = own.times_as_fast_as(peer);
             print!(" {peer} | {ratio:.1} |");
             *product *= ratio;
         }
@@ -52,33 +43,12 @@ fn main() {
     println!("| Geometric mean | | | {gamma:.1} | | {mutants:.1} |");
 }
 
-impl std::fmt::Display for Timing {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:.1} s for {:.0}", self.seconds, self.viable)
-    }
-}
-
 fn mutarena(source: &TempDir) -> Timing {
     let (copy, mut command) = in_a_copy(source, env!("CARGO_BIN_EXE_mutarena"));
     let seconds =
         time(command.args("run --first-kill --no-doctests --operators classic --no-cache".split(' ')));
     let run = Run::open(&copy.path().join("mutarena.out")).unwrap();
     Timing { seconds, viable: run.subjects[0].results.score().total as f64 }
-}
-
-/// `None` if it does not finish.
-fn gamma(peers: &Path, source: &TempDir, opt_level: &str) -> Option<Timing> {
-    let ((copy, mut command), cache) = (in_a_copy(source, "timeout"), TempDir::new().unwrap());
-    command.arg(GAMMA_SECONDS).arg(peers.join("bin/cargo-gamma")).args(GAMMA.split_whitespace());
-    command.env("CARGO_PROFILE_DEV_OPT_LEVEL", opt_level).env("CARGO_PROFILE_TEST_OPT_LEVEL", opt_level);
-    let seconds = time(command.env("XDG_CACHE_HOME", cache.path()));
-    let report = json(&copy.path().join("report/gamma-report.json"))?;
-    let mutants =
-        report["files"].as_object()?.values().filter_map(|file| file["mutants"].as_array()).flatten();
-    let is_viable = |mutant: &&Value| {
-        ["Killed", "Survived", "NoCoverage", "Timeout"].iter().any(|it| mutant["status"] == *it)
-    };
-    Some(Timing { seconds, viable: mutants.filter(is_viable).count() as f64 })
 }
 
 fn cargo_mutants(peers: &Path, source: &TempDir) -> Timing {
@@ -107,24 +77,6 @@ fn cargo_mutants(peers: &Path, source: &TempDir) -> Timing {
     }
 }
 
-fn install() -> PathBuf {
-    std::env::var_os("PEERS").map(PathBuf::from).unwrap_or_else(|| {
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
-        cargo(
-            ".".as_ref(),
-            &[
-                "install",
-                "--locked",
-                "cargo-gamma@0.4.0",
-                "cargo-mutants@27.1.0",
-                "--root",
-                root.to_str().unwrap(),
-            ],
-        );
-        root
-    })
-}
-
 /// A folder that holds the crate as `crate`, with its dependencies fetched.
 fn download(name: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
@@ -144,35 +96,4 @@ fn download(name: &str) -> TempDir {
     }
     cargo(&unpacked, &["fetch"]);
     folder
-}
-
-fn in_a_copy(source: &TempDir, program: impl AsRef<std::ffi::OsStr>) -> (TempDir, Command) {
-    let copy = TempDir::new().unwrap();
-    assert!(
-        Command::new("cp")
-            .arg("-rT")
-            .arg(source.path().join("crate"))
-            .arg(copy.path())
-            .status()
-            .unwrap()
-            .success()
-    );
-    let mut command = Command::new(program);
-    command.current_dir(copy.path()).env_remove("RUST_BACKTRACE");
-    (copy, command)
-}
-
-fn time(command: &mut Command) -> f64 {
-    let started = Instant::now();
-    command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
-    started.elapsed().as_secs_f64()
-}
-
-fn cargo(folder: &Path, arguments: &[&str]) {
-    let output = Command::new(env!("CARGO")).args(arguments).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-}
-
-fn json(path: &Path) -> Option<Value> {
-    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
 }
