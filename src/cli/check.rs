@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
             faults.extend(loaded.diagnostics.iter().cloned().chain(check::design_faults(&loaded.system)));
         }
     }
-    for subject in subjects.iter().filter(|_| args.draw.is_none()) {
+    for subject in subjects.iter_mut().filter(|_| args.draw.is_none()) {
         faults.extend(kept(experiment::inspect(subject, &Terminal::new()), &mut errors).unwrap_or_default());
     }
     errors.extend(faults.extract_if(.., |fault| fault.is_error()));

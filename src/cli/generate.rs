@@ -7,7 +7,7 @@ use crate::export::{self, Format};
 use crate::generate::{Bounds, GenerateError, Generator, Options, Restrictions, Selection, Suite};
 use crate::model::{self, Loaded};
 use crate::subject::{CONFIG_FILE, Subject};
-use crate::{Error, Result, report};
+use crate::{Error, Result, experiment, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,7 +73,12 @@ fn load(paths: &[PathBuf]) -> Result<(Loaded, Restrictions)> {
             Err(Error::input(format!("`{}` is a subject, so it must be the only path", path.display())))
         }
         Some(path) => {
-            let Subject { model, restrictions, name, .. } = Subject::load(&Subject::folders(path)?[0])?;
+            let mut subject = Subject::load(&Subject::folders(path)?[0])?;
+            if subject.code().is_ok() {
+                experiment::rule_out_unbound(&mut subject, &Default::default())?;
+            }
+            subject.unbound.iter().for_each(|unbound| super::print_diagnostic(&unbound.warning()));
+            let Subject { model, restrictions, name, .. } = subject;
             Ok((
                 model
                     .ok_or_else(|| Error::input(format!("`{name}` has no models to generate tests from")))?,

@@ -2,16 +2,19 @@
 
 use super::MutantOptions;
 use super::run::on_workers;
-use super::specimen::{Specimen, open_project};
+use super::specimen::{Specimen, open_project, rule_out_unbound};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Criterion, Generator, Options};
 use crate::model::{OperationId, SetupId};
 use crate::progress::Progress;
-use crate::subject::{CallShape, Driver, Subject};
+use crate::subject::{CallShape, Driver, Subject, Unbound};
 use crate::{Result, check};
 
-/// Where the collaborations and the code differ, and the binding's mistakes in the calls of a random walk.
-pub fn inspect(subject: &Subject, progress: &dyn Progress) -> Result<Vec<Diagnostic>> {
+/// What is unbound, where the collaborations and the code differ, and the binding's mistakes in the calls of a
+/// random walk.
+pub fn inspect(subject: &mut Subject, progress: &dyn Progress) -> Result<Vec<Diagnostic>> {
+    rule_out_unbound(subject, &MutantOptions::default())?;
+    let subject = &*subject;
     on_workers(None, || {
         let project = open_project(subject, &MutantOptions::default())?;
         let specimen = Specimen::new(subject, &project, progress)?;
@@ -26,6 +29,7 @@ pub fn inspect(subject: &Subject, progress: &dyn Progress) -> Result<Vec<Diagnos
         };
         let type_of = |class| binding.declared(class).ok()?.in_crate();
         let mut faults = check::against_code(system, &specimen.index, type_of, is_bound);
+        faults.extend(subject.unbound.iter().map(Unbound::warning));
         let generator = Generator::new(system, &subject.restrictions, &Bounds::default());
         if let Ok(walks) = generator.generate(Criterion::Random, &Options::default()) {
             let calls = walks

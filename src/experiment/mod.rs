@@ -25,6 +25,7 @@ pub use options::*;
 pub use plan::Plan;
 pub use run::{demo, list_mutants, run};
 pub use shard::*;
+pub use specimen::rule_out_unbound;
 pub use store::*;
 pub use tracing::measure;
 pub use verify::*;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::demo::Demo;
-use super::specimen::{Specimen, open_project};
+use super::specimen::{Specimen, open_project, rule_out_unbound};
 use super::trial::{Method, Trial};
 use super::{MutantOptions, Options, Recipe, Run, SubjectRun};
 use crate::mutate::Mutant;
@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 /// Each path is a subject, a folder of subjects or a cargo project.
 pub fn run(paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<Run> {
-    let subjects = load(paths)?;
+    let mut subjects = load(paths)?;
+    subjects.iter_mut().try_for_each(|subject| rule_out_unbound(subject, &options.mutants))?;
     on_workers(options.jobs, || {
         let (seed, repeats, shard) = (options.seed, options.repeat.get(), options.shard);
         let (oracles, settings) = (options.scored_oracles(), options.settings());

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::MutantOptions;
 use super::changes::repository;
+use super::run::on_workers;
 use crate::code::{CrateId, CrateKind, CrateRoot, Index, Units, ends_with_path};
 use crate::diagnostic::Diagnostic;
 use crate::execute::{Opening, Project};
 use crate::mutate::{self, Mutant, Operators, Selection};
-use crate::progress::Progress;
+use crate::progress::{Progress, Silent};
 use crate::subject::{Binding, CodeSource, Lookup, Subject, Text};
 use crate::{Error, Result};
 
@@ -28,6 +29,19 @@ pub fn open_project(subject: &Subject, options: &MutantOptions) -> Result<Projec
     let mut flags = options.cargo.clone();
     flags.features.extend(subject.config.features.iter().cloned());
     Project::open(&subject.code()?, Opening { flags, is_cached: !options.no_cache, writable: &writable })
+}
+
+/// Keeps tests from the arrows whose events the code has no method for. It reads the code only if a chart alone
+/// names some event.
+pub fn rule_out_unbound(subject: &mut Subject, options: &MutantOptions) -> Result<()> {
+    if subject.drawn_events().next().is_none() {
+        return Ok(());
+    }
+    let missing = on_workers(None, || {
+        let specimen = Specimen::new(subject, &open_project(subject, options)?, &Silent)?;
+        Ok(specimen.binding().map(|binding| binding.missing_calls()).unwrap_or_default())
+    })?;
+    subject.restrict(&missing)
 }
 
 impl<'a> Specimen<'a> {

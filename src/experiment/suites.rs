@@ -95,6 +95,9 @@ impl Suites {
         let mut criteria = Vec::new();
         for ((criterion, is_named, repeat), result) in orders.into_iter().zip(results) {
             match result {
+                Ok(suite) if suite.tests.is_empty() && !is_named => suites
+                    .caveats
+                    .push(format!("Skipped, since the models give `{criterion}` nothing to test.")),
                 Ok(suite) => {
                     criteria.push(criterion);
                     suites.generated.push((repeat, suite));

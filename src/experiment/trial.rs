@@ -33,6 +33,7 @@ impl<'a> Trial<'a> {
     pub fn prepare(subject: &'a Subject, options: &'a Options, progress: &'a dyn Progress) -> Result<Self> {
         progress.stage(&format!("Preparing {}", subject.name), None);
         subject.model.iter().flat_map(|model| model.warnings()).for_each(|warning| progress.warn(warning));
+        subject.unbound.iter().for_each(|unbound| progress.warn(&unbound.warning()));
         let mut opened = None;
         let suites = Suites::generate(subject, options, |tests| {
             let project = opened.insert(open_project(subject, &options.mutants)?);
@@ -99,12 +100,7 @@ impl<'a> Trial<'a> {
                 .collect();
             results.drawings = suites.drawings(system);
             results.caveats.append(&mut battery.caveats);
-            results.caveats.extend(subject.config.departures.iter().map(|it| {
-                format!(
-                    "No test takes `{}` from `{}` in `{}`, since the code departs from the model: {}",
-                    it.event, it.from, it.class, it.reason
-                )
-            }));
+            results.caveats.extend(subject.caveats());
         }
         if suites.has_own_tests {
             let mut battery = OwnTests::new(&specimen.index, !options.no_doctests);

@@ -3,7 +3,7 @@
 use super::demo::Demo;
 use super::run::on_workers;
 use super::trial::{Method, Trial};
-use super::{Run, SubjectRun};
+use super::{Run, SubjectRun, rule_out_unbound};
 use crate::Result;
 use crate::analyze::{Cell, Oracle, Row, SubjectResults, TestRecord};
 use crate::diagnostic::Diagnostic;
@@ -38,9 +38,10 @@ fn verify_subject(
 ) -> Result<Verification> {
     let SubjectRun { recipe, results, source_hash, .. } = stored;
     let demo = recipe.is_demo.then(Demo::unpack).transpose()?;
-    let subject = Subject::load(&demo.as_ref().map_or_else(|| recipe.path.clone(), Demo::subject))?;
+    let mut subject = Subject::load(&demo.as_ref().map_or_else(|| recipe.path.clone(), Demo::subject))?;
     let mut options = recipe.options.clone();
     options.mutants.no_cache = recipe.is_demo;
+    rule_out_unbound(&mut subject, &options.mutants)?;
     let mut trial = Trial::prepare(&subject, &options, progress)?;
     let changed = |what: &str| {
         Diagnostic::error(format!("the {what} of `{}` changed since this run", results.name))

@@ -10,7 +10,7 @@ use super::{Bounds, Criterion, GenerateError, Restrictions, Step, Suite, Test};
 use super::{baseline, collaboration, operation, statechart, usecase};
 use crate::diagnostic::Diagnostic;
 use crate::model::step::Stepper;
-use crate::model::{Call, ClassId, SetupId, System, with_deep_stack};
+use crate::model::{Call, ClassId, OperationId, SetupId, System, with_deep_stack};
 
 /// Generates suites for one system. Threads may share it.
 pub struct Generator<'m> {
@@ -139,9 +139,16 @@ impl<'m> Generator<'m> {
     fn lack(&self, criterion: Criterion) -> Option<&'static str> {
         let System { classes, operations, collaborations, activities, setups, .. } = self.system;
         let objects = || setups.iter().flat_map(|setup| &setup.objects);
-        let has_chart = objects().any(|object| classes[object.class].chart.is_some());
+        let has_chart = objects().any(|object| {
+            classes[object.class]
+                .chart
+                .as_ref()
+                .is_some_and(|chart| !self.restrictions.bar(object.class, chart))
+        });
+        let is_offered =
+            |&id: &OperationId| operations[id].is_public && !self.restrictions.never_called.contains(&id);
         let is_callable = |object: &crate::model::Object| {
-            object.is_entry && classes[object.class].operations.iter().any(|&id| operations[id].is_public)
+            object.is_entry && classes[object.class].operations.iter().any(is_offered)
         };
         let (has, lack) = match (criterion, criterion.strategy()) {
             (Criterion::OwnTests | Criterion::Guided, _) => (false, "a crate to run: use `mutarena run`"),

@@ -2,7 +2,7 @@
 
 use super::{Generator, Restrictions, Test};
 use crate::model::step::{Event, Stepper};
-use crate::model::{Call, ObjectId, Parameter, Reply, SetupId, Value, World};
+use crate::model::{Call, Chart, ClassId, ObjectId, Parameter, Reply, SetupId, TransitionId, Value, World};
 
 /// In a longer test, only runs whose length is a power of two are dropped.
 const MAX_STEPS_FOR_EVERY_RUN: usize = 32;
@@ -52,6 +52,17 @@ impl Test {
 }
 
 impl Restrictions {
+    /// Whether the chart has transitions with events, and no test may take any.
+    pub fn bar(&self, class: ClassId, chart: &Chart) -> bool {
+        let mut triggered =
+            TransitionId::enumerate(&chart.transitions).filter(|(_, it)| !it.events.is_empty()).peekable();
+        triggered.peek().is_some()
+            && triggered.all(|(id, transition)| {
+                self.departures.contains(&(class, id))
+                    || transition.events.iter().all(|event| self.never_called.contains(event))
+            })
+    }
+
     /// Whether a test may make this step.
     pub fn allow(
         &self,

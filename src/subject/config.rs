@@ -19,6 +19,8 @@ pub struct Config {
     pub version: Option<Text>,
     pub features: Vec<String>,
     pub models: Option<Vec<Text>>,
+    /// Each a title, a kind or a file.
+    pub skip_diagrams: Vec<Text>,
     /// Those to run unless the command names others.
     pub suites: Vec<Text>,
     pub helpers: Option<Text>,
@@ -67,6 +69,12 @@ pub struct Hooks {
 pub struct ClassConfig {
     #[serde(rename = "type")]
     pub type_path: Option<Text>,
+    /// The title or file of its chart, if that is not named after it.
+    pub chart: Option<Text>,
+    /// Variables, enums and records for the labels in `arrows`.
+    pub declare: Vec<Text>,
+    /// For an arrow of its chart, the labels that stand in place of the drawn one.
+    pub arrows: Table<Text>,
     pub new: Option<Spanned<Rust>>,
     pub id: Option<Text>,
     pub state: Option<Spanned<Rust>>,

@@ -1,6 +1,7 @@
 //! A program under study: `mutarena.toml`, its models, and the binding of those to its code.
 
 mod access;
+mod arrows;
 mod binding;
 mod call;
 mod config;
@@ -10,6 +11,7 @@ mod names;
 mod observation;
 mod observer;
 mod snippet;
+mod unbound;
 pub mod wire;
 
 use std::path::{Path, PathBuf};
@@ -17,11 +19,14 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+pub use arrows::{Arrow, drawn_arrows, goes_by, trigger};
 pub use binding::Binding;
-pub use call::CallShape;
+pub use call::{CallShape, toml_key};
 pub use config::{Config, Text};
 pub use driver::Driver;
-pub use lookup::Lookup;
+pub use lookup::{Declared, Lookup};
+pub use snippet::identifier;
+pub use unbound::{Missing, Unbound};
 
 use crate::diagnostic::Diagnostic;
 use crate::generate::Restrictions;
@@ -41,7 +46,10 @@ pub struct Subject {
     pub model_files: Vec<PathBuf>,
     pub helpers: Option<Arc<SourceFile>>,
     pub restrictions: Restrictions,
+    pub unbound: Vec<Unbound>,
     pub file: Arc<SourceFile>,
+    /// Of every chart, by their places.
+    arrows: Vec<Arrow>,
 }
 
 pub enum CodeSource {
@@ -94,27 +102,74 @@ impl Subject {
         let path = path.strip_prefix(".").unwrap_or(&path);
         let is_configured = path.exists();
         let file = if is_configured { SourceFile::read(path)? } else { SourceFile::new(path, "") };
+        Self::of(file, is_configured)
+    }
+
+    /// As if this text were the folder's configuration.
+    pub fn of_text(folder: &Path, text: &str) -> Result<Self> {
+        let path = folder.join(CONFIG_FILE);
+        Self::of(SourceFile::new(path.strip_prefix(".").unwrap_or(&path), text), true)
+    }
+
+    /// Also rules out the events that the code has no method for.
+    pub fn restrict(&mut self, missing: &Missing) -> Result<()> {
+        let mut restrictions = names::check(self)?;
+        self.unbound = unbound::rule_out(self, missing, &mut restrictions);
+        self.restrictions = restrictions;
+        Ok(())
+    }
+
+    /// What of the model no test takes, for the results.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let departures = self.config.departures.iter().map(|it| {
+            format!(
+                "No test takes `{}` from `{}` in `{}`, since the code departs from the model: {}",
+                it.event, it.from, it.class, it.reason
+            )
+        });
+        let unbound = self.unbound.iter();
+        departures.chain(unbound.map(|it| {
+            format!(
+                "No test takes `{}` in `{}`, which is unbound: {}.",
+                it.name,
+                it.class,
+                it.reason.trim_end_matches('?')
+            )
+        }))
+    }
+
+    fn of(file: Arc<SourceFile>, is_configured: bool) -> Result<Self> {
         let config: Config = file.parse_toml()?;
-        let canonical = fs_err::canonicalize(folder).map_err(|error| Error::input(error.to_string()))?;
+        let folder = file.path.with_file_name("");
+        let canonical =
+            fs_err::canonicalize(folder.join(".")).map_err(|error| Error::input(error.to_string()))?;
         let name = config
             .name
             .clone()
             .unwrap_or_else(|| canonical.file_name().unwrap_or_default().to_string_lossy().into_owned());
         let mut subject = Self {
             name,
-            folder: path.with_file_name(""),
+            folder,
             config,
             model: None,
             model_files: Vec::new(),
             helpers: None,
             restrictions: Restrictions::default(),
+            unbound: Vec::new(),
+            arrows: Vec::new(),
             file,
         };
         if is_configured {
             subject.model_files = subject.find_models()?;
         }
         if !subject.model_files.is_empty() {
-            subject.model = Some(model::load(&subject.model_files)?);
+            let Self { config, file, model_files, arrows, .. } = &mut subject;
+            let loaded = model::load_with(|reading| {
+                model_files.iter().for_each(|path| reading.path(path));
+                *arrows = arrows::amend(config, file, reading);
+            })?;
+            arrows.sort_by_key(|arrow| (arrow.span.file.path.clone(), arrow.span.range.start));
+            subject.model = Some(loaded).filter(|loaded| !loaded.model.diagrams.is_empty());
         }
         if let Some(path) = &subject.config.helpers {
             let helpers = SourceFile::read(&subject.existing(path)?)?;
@@ -125,7 +180,7 @@ impl Subject {
             }
             subject.helpers = Some(helpers);
         }
-        subject.restrictions = names::check(&subject)?;
+        subject.restrict(&Missing::new())?;
         Ok(subject)
     }
 
@@ -196,7 +251,12 @@ impl Subject {
             paths.into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
         };
         let Some(patterns) = &self.config.models else {
-            return Ok(DEFAULT_MODELS.into_iter().flat_map(matches).collect());
+            let files: Vec<PathBuf> = DEFAULT_MODELS.into_iter().flat_map(matches).collect();
+            return Ok(if files.is_empty() && !self.config.classes.is_empty() {
+                matches("README.md")
+            } else {
+                files
+            });
         };
         let mut files = Vec::new();
         for pattern in patterns {

@@ -1,5 +1,6 @@
 //! Tests through the binary and the public API.
 
+mod arrows;
 mod binding;
 mod check;
 mod ci;

@@ -1,6 +1,6 @@
 //! A state diagram.
 
-use super::{ClassDiagram, Classifier, Label, Text, after_any, after_keyword, split_action};
+use super::{Attribute, ClassDiagram, Classifier, Label, Text, after_any, after_keyword, split_action};
 use crate::id::id;
 use crate::source::Span;
 
@@ -15,6 +15,8 @@ pub struct StateDiagram {
     pub edges: Vec<Edge>,
     /// The chart's own variables and events. A variable needs no type if it has a value.
     pub members: Option<Classifier>,
+    /// Variables from a binding. Unlike members, they leave a sketch a sketch.
+    pub supplied: Vec<Attribute>,
     /// The enums and records that those use.
     pub types: ClassDiagram,
 }

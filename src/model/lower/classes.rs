@@ -155,7 +155,7 @@ impl Lowering {
         Some(self.known.report(written).map_or(Type::Opaque, |(ty, _)| ty))
     }
 
-    fn declare_variable(&mut self, class: ClassId, attribute: &Attribute) {
+    pub(super) fn declare_variable(&mut self, class: ClassId, attribute: &Attribute) {
         let Attribute { name, value, .. } = attribute;
         if self.known.variable(class, name).is_some() {
             return self.known.diagnostics.push(declared_twice(name));

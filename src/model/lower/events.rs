@@ -92,6 +92,7 @@ impl Lowering {
     ) -> Result<Draft, Diagnostic> {
         let name = Text::new(&self.known.system.classes[class].name, diagram.span.clone());
         chart.members.iter().for_each(|members| self.declare_members(class, members));
+        chart.supplied.iter().for_each(|variable| self.declare_variable(class, variable));
         self.known.declared.extend((chart.semantics == Semantics::Scxml).then_some(class));
         let mut shape = if self.known.declared.contains(&class) && chart.members.is_none() {
             Shape::new(&StateDiagram { members: Some(Classifier::new(name.clone())), ..chart.clone() }, name)?
