@@ -13,7 +13,7 @@ use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
-use super::survey::Survey;
+use super::survey::{Survey, Target};
 use super::switched::{Optimisation, Optimiser};
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
@@ -25,14 +25,16 @@ pub struct OwnTests {
     has_doctests: bool,
     uses_stand_in: bool,
     source_bytes: u64,
-    selectors: Vec<Option<String>>,
+    /// The size of each crate's source, by its root file.
+    crate_bytes: BTreeMap<PathBuf, u64>,
+    targets: Vec<Option<Target>>,
     /// Fixed by the first build.
     pub names: Vec<String>,
     pub caveats: Vec<String>,
 }
 
 /// Optimising a byte of source takes about as long as it saves on this many ticks.
-const TICKS_PER_BYTE: u64 = 1_200;
+const TICKS_PER_BYTE: u64 = 1_000;
 /// What any build costs, in bytes of source.
 const FIXED_BYTES: u64 = 30_000;
 /// From this many times the work at which optimising pays, the highest level does.
@@ -40,11 +42,18 @@ const FULLY_OPTIMISED: u64 = 12;
 
 impl OwnTests {
     pub fn new(index: &Index, has_doctests: bool) -> Self {
+        let files: BTreeSet<_> = index.modules.iter().map(|module| (module.krate, module.file)).collect();
+        let mut crate_bytes = BTreeMap::new();
+        for (krate, file) in files {
+            *crate_bytes.entry(index.crates[krate].file.clone()).or_default() +=
+                index.files[file].text.len() as u64;
+        }
         Self {
             has_doctests,
             uses_stand_in: true,
             source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
-            selectors: Vec::new(),
+            crate_bytes,
+            targets: Vec::new(),
             names: Vec::new(),
             caveats: Vec::new(),
         }
@@ -150,7 +159,7 @@ impl Battery for OwnTests {
         let Some(survey) = survey else { return Ok(Attempt::Failed(transcript)) };
         if patience.is_none() {
             self.names = survey.tests.iter().map(|(name, _)| name.clone()).collect();
-            self.selectors = survey.selectors.clone();
+            self.targets = survey.targets.clone();
         }
         let cases = self.align(&survey);
         Ok(Attempt::Built(Build {
@@ -176,23 +185,24 @@ impl Battery for OwnTests {
     }
 
     fn optimiser(&self) -> Option<&dyn Optimiser> {
-        self.selectors.iter().any(Option::is_some).then_some(self)
+        self.targets.iter().any(Option::is_some).then_some(self)
     }
 }
 
 impl Optimiser for OwnTests {
     fn worthwhile(&self, loads: &[u64]) -> Option<Optimisation> {
-        let loads =
-            || loads.iter().zip(&self.selectors).filter_map(|(load, flag)| Some((*load, flag.as_ref()?)));
-        let total = loads().fold(0u64, |total, (load, _)| total.saturating_add(load));
+        let bytes = |target: &Target| self.crate_bytes.get(&target.file).copied().unwrap_or(0);
+        let loaded =
+            loads.iter().zip(&self.targets).filter_map(|(load, target)| Some((*load, target.as_ref()?)));
+        let heavy: Vec<_> = loaded.filter(|(load, target)| *load > bytes(target) * TICKS_PER_BYTE).collect();
+        let total = heavy.iter().fold(0u64, |total, (load, _)| total.saturating_add(*load));
         let level = match total / ((self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE) {
             0 => return None,
             1..FULLY_OPTIMISED => 1,
             _ => 3,
         };
-        let heavy = loads().filter(|(load, _)| *load > total / 30).map(|(_, flag)| flag.clone());
-        let targets = Vec::from_iter(heavy.collect::<BTreeSet<_>>());
-        (!targets.is_empty()).then_some(Optimisation { level, targets })
+        let flags: BTreeSet<String> = heavy.into_iter().map(|(_, target)| target.flag.clone()).collect();
+        Some(Optimisation { level, targets: flags.into_iter().collect() })
     }
 
     fn optimise(

@@ -20,8 +20,16 @@ use crate::{Error, Result};
 pub struct Survey {
     pub programs: Vec<Program>,
     pub tests: Vec<(String, Case)>,
-    /// For each program that has our runner and is not optimised, cargo's flag for building it.
-    pub selectors: Vec<Option<String>>,
+    /// For each program that has our runner and is not optimised.
+    pub targets: Vec<Option<Target>>,
+}
+
+#[derive(Clone)]
+pub struct Target {
+    /// Cargo's, for building it.
+    pub flag: String,
+    /// Its root file, from the project's root.
+    pub file: PathBuf,
 }
 
 /// A test that is a program of its own.
@@ -140,7 +148,8 @@ impl Survey {
         ];
         let flag =
             kind.into_iter().find_map(|(is_kind, flag)| is_kind.then(|| format!("{flag}={}", target.name)));
-        self.selectors.push((artifact.profile.opt_level == "0").then(|| flag.unwrap_or("--lib".to_owned())));
+        let target = Target { flag: flag.unwrap_or("--lib".to_owned()), file: file.into() };
+        self.targets.push((artifact.profile.opt_level == "0").then_some(target));
         self.programs.push(program);
         Ok(())
     }
@@ -157,7 +166,7 @@ impl Survey {
         }
         let path = project.scratch().join(format!("commands-{}", self.programs.len()));
         fs_err::write(&path, listing.0)?;
-        self.selectors.push(None);
+        self.targets.push(None);
         self.programs.push(Program {
             executable: project.runtime.launcher.clone(),
             listing: Some(path),
