@@ -7,6 +7,7 @@ mod tests;
 
 use std::path::{Component, Path, PathBuf};
 
+use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 
@@ -203,13 +204,28 @@ impl Loader<'_> {
                 (if is_flat { flat } else { folder.join("mod.rs") }, folder)
             }
         };
-        // A file outside the project is not ours to change.
-        normalize(&path).map_or(Ok(()), |path| self.load_file(&path, folder, Some(declaration)))
+        let Some(path) = normalize(&path) else {
+            self.warn_of_unmutated(&item.ident, "its file lies outside the project", parent);
+            return Ok(());
+        };
+        self.load_file(&path, folder, Some(declaration))
+    }
+
+    /// A score that leaves out whole files would mislead in silence.
+    fn warn_of_unmutated(&mut self, module: &syn::Ident, cause: &str, place: &Place) {
+        if !place.is_test && !place.is_skipped {
+            let file = &self.index.files[self.index.modules[place.module].file];
+            let warning = Diagnostic::warning(format!("the module `{module}` has no mutants"));
+            self.index.warnings.push(warning.at(&file.span(module.span().byte_range())).label(cause));
+        }
     }
 
     /// Loads the branch of a `cfg_if!` that the build takes. Other macros stay closed.
     fn load_macro(&mut self, call: &syn::Macro, place: &Place) -> Result<()> {
         if call.path.segments.last().is_none_or(|name| name.ident != "cfg_if") {
+            for module in file_modules(call.tokens.clone()) {
+                self.warn_of_unmutated(&module, "it is declared inside a macro", place);
+            }
             return Ok(());
         }
         for (condition, items) in cfg_if_branches.parse2(call.tokens.clone()).unwrap_or_default() {
@@ -234,6 +250,21 @@ impl Loader<'_> {
     fn declare(&mut self, place: &Place, name: &str, namespace: Namespace, definition: Definition) {
         self.index.modules[place.module].names.declare(name, namespace, definition);
     }
+}
+
+/// The name of each `mod name;` at any depth.
+fn file_modules(tokens: TokenStream) -> Vec<syn::Ident> {
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
+    let starting_at = |at: usize| match &trees[at..] {
+        [TokenTree::Ident(keyword), TokenTree::Ident(name), TokenTree::Punct(end), ..]
+            if keyword == "mod" && end.as_char() == ';' =>
+        {
+            vec![name.clone()]
+        }
+        [TokenTree::Group(group), ..] => file_modules(group.stream()),
+        _ => Vec::new(),
+    };
+    (0..trees.len()).flat_map(starting_at).collect()
 }
 
 fn cfg_if_branches(input: ParseStream) -> syn::Result<Vec<(Vec<syn::Attribute>, Vec<syn::Item>)>> {

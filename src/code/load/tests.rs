@@ -68,3 +68,15 @@ fn a_module_that_cannot_be_parsed_is_a_warning_with_its_place() {
     assert_eq!(index.warnings[0].span.as_ref().unwrap().to_string(), "src/a.rs:2");
     assert_eq!(function_names(&index), ["f"]);
 }
+
+#[test]
+fn a_module_that_is_out_of_reach_is_a_warning_with_its_place() {
+    let index = library(
+        "with_net! { #[doc(hidden)] pub mod net; mod inline {} }
+         macro_rules! root { () => { mod de; } }
+         #[path = \"../../far.rs\"] mod far;
+         #[cfg(test)] with_net! { mod checks; }",
+    );
+    let places: Vec<String> = index.warnings.iter().map(|it| it.span.as_ref().unwrap().to_string()).collect();
+    assert_eq!(places, ["src/lib.rs:1", "src/lib.rs:2", "src/lib.rs:3"]);
+}
