@@ -42,6 +42,18 @@ pub struct TestCommand {
     pub words: Vec<OsString>,
 }
 
+impl TestCommand {
+    /// Runs one test of a program that takes libtest's arguments.
+    fn only(program: &Program, file: &str, name: String) -> Self {
+        Self {
+            name: format!("{file}::{name}"),
+            must_fail: false,
+            variable: Default::default(),
+            words: vec![program.executable.clone().into(), "--exact".into(), name.into()],
+        }
+    }
+}
+
 /// How cargo or rustdoc started a program.
 struct Launch {
     id: String,
@@ -131,13 +143,18 @@ impl Survey {
     ) -> Result<()> {
         let server = Server::start(&program, &project.workshop.kept_folder("tmp")?, &project.confinement)?;
         let mut greeting = Reader(&server.greeting[RUNNER_MARK.len()..]);
+        let runs_code_before_main = greeting.number() != 0;
+        let mut tests = Vec::new();
         while !greeting.0.is_empty() {
-            let test = greeting.number() as u32;
-            self.add_test(
-                format!("{file}::{}", String::from_utf8_lossy(greeting.bytes())),
-                test,
-                Access::Sealed,
-            );
+            tests.push((greeting.number() as u32, String::from_utf8_lossy(greeting.bytes()).into_owned()));
+        }
+        // A server has run its constructors before it is told of any mutant.
+        if runs_code_before_main {
+            let commands = tests.into_iter().map(|(_, name)| TestCommand::only(&program, file, name));
+            return self.add_commands(project, &program, commands.collect());
+        }
+        for (test, name) in tests {
+            self.add_test(format!("{file}::{name}"), test, Access::Sealed);
         }
         let target = &artifact.target;
         let kind = [
@@ -221,11 +238,6 @@ fn libtest_tests(program: &Program, file: &str) -> Result<Vec<TestCommand>> {
         Ok(listed.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
     };
     let ignored = list(&["--ignored"])?;
-    let command = |name: String| TestCommand {
-        name: format!("{file}::{name}"),
-        must_fail: false,
-        variable: Default::default(),
-        words: vec![program.executable.clone().into(), "--exact".into(), name.into()],
-    };
+    let command = |name| TestCommand::only(program, file, name);
     Ok(list(&[])?.into_iter().filter(|name| !ignored.contains(name)).map(command).collect())
 }

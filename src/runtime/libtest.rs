@@ -60,7 +60,9 @@ pub fn test_main_static(tests: &[&TestDescAndFn]) {
     if board().is_attached {
         return run_as_libtest(tests);
     }
+    let has_run_subject_code = board().fuel != 0;
     let mut greeting = Writer(RUNNER_MARK.to_vec());
+    greeting.number(has_run_subject_code.into());
     for (number, test) in tests.iter().enumerate() {
         if !test.desc.ignore {
             greeting.number(number as u64);

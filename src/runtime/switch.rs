@@ -40,8 +40,9 @@ pub(crate) const BOARD_OPEN_FLAGS: c_int = sys::O_RDWR | 0x100 | 0x1000;
 const BOARD_LINK: &[u8] = b"/memfd:mutarena";
 
 // SAFETY: `attach` needs only the C library, which is ready before constructors run.
+// The number puts it before the subject's constructors.
 #[used]
-#[unsafe(link_section = ".init_array")]
+#[unsafe(link_section = ".init_array.00100")]
 static ATTACH: extern "C" fn() = attach;
 
 /// Which arm a site takes whose mutants have the slots from `first` on: 0 for the original, or 1 to `count`.

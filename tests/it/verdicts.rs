@@ -120,6 +120,21 @@ fn deep_recursion_is_judged_at_the_users_profile_even_when_tests_are_optimised()
 }
 
 #[test]
+fn code_that_runs_before_main_is_judged() {
+    library(
+        r#"use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+        static SEED: AtomicU32 = AtomicU32::new(0);
+        fn seed(a: u32) -> u32 { a + 2 } // killed: `+` with `-`
+        fn spare(a: u32) -> u32 { a * 2 } // survived: `*` with `/`
+        fn small(a: u32) -> u32 { a + 7 } // killed: `+` with `-`
+        extern "C" fn start() { spare(5); small(1); SEED.store(seed(5), SeqCst) }
+        #[used] #[unsafe(link_section = ".init_array")] static START: extern "C" fn() = start;
+        #[test] fn is_seeded() { assert_eq!(SEED.load(SeqCst), 7) }"#,
+    )
+    .check_marks(ARITHMETIC);
+}
+
+#[test]
 fn failing_tests_stop_the_run_by_name() {
     let source = "pub fn sum(a: i32) -> i32 { a + 1 }
         #[test] fn wrong() { assert_eq!(sum(1), 3, \"off by one\") }
