@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, Drawing, KillMatrix, Oracle, Profile, Row, Score, TestSet, Verdict};
-use crate::generate::GoalCounts;
+use crate::generate::{GoalCounts, Standing};
 use crate::id::id;
+use crate::model::{Call, SetupId};
 use crate::mutate::{Mutant, MutantId};
 
 id!(TestIndex for TestRecord);
@@ -60,6 +61,12 @@ pub struct SuiteRecord {
     /// Set if these tests only check a claim about the suite of this name. They decide no verdict.
     #[serde(default)]
     pub control: Option<Control>,
+    /// Of each test, if the model and the seed do not decide them: in a guided suite, or one from a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Vec<(SetupId, Vec<Call>)>>,
+    /// Set for a guided suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::progress::Terminal;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::execute::CargoFlags;
+use crate::experiment::{self, MutantOptions};
 use crate::export::{self, Format};
-use crate::generate::{Bounds, GenerateError, Generator, Options, Restrictions, Selection, Suite};
+use crate::generate::{Bounds, Criterion, GenerateError, Generator, Options, Restrictions, Selection, Suite};
 use crate::model::{self, Loaded};
 use crate::subject::{CONFIG_FILE, Subject};
-use crate::{Error, Result, experiment, report};
+use crate::{Error, Result, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,16 +33,35 @@ pub struct Args {
     through_system: bool,
     #[command(flatten)]
     bounds: Bounds,
+    #[command(flatten)]
+    cargo: CargoFlags,
+}
+
+enum Input {
+    Models(Box<Loaded>),
+    /// It has models.
+    Subject(Box<Subject>),
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (loaded, restrictions) = load(&args.paths)?;
-    loaded.warnings().for_each(super::print_diagnostic);
+    let mutants = MutantOptions { cargo: args.cargo.clone(), ..MutantOptions::default() };
+    let input = Input::load(&args.paths, &mutants)?;
+    let (loaded, restrictions) = input.model();
+    let subject = if let Input::Subject(subject) = &input { Some(&**subject) } else { None };
+    let is_guided = |selection: &Selection| selection.criteria() == [Criterion::Guided];
+    // The guided suite's search gives the same warnings.
+    if subject.is_none() || !args.suite.iter().any(is_guided) {
+        loaded.warnings().for_each(super::print_diagnostic);
+        subject.iter().flat_map(|it| &it.unbound).for_each(|it| super::print_diagnostic(&it.warning()));
+    }
     let generator = Generator::new(&loaded.system, &restrictions, &args.bounds);
     let options = Options { seed: args.seed, through_system: args.through_system };
     let mut suites = Vec::new();
     for &selection in &args.suite {
-        suites.extend(generate(&generator, selection, &options)?);
+        match subject.filter(|_| is_guided(&selection)) {
+            Some(subject) => suites.push(guided(subject, &args, mutants.clone())?),
+            None => suites.extend(generate(&generator, selection, &options)?),
+        }
     }
     for suite in suites
         .iter()
@@ -64,28 +86,43 @@ pub fn run(args: Args) -> Result<()> {
     })
 }
 
-/// A subject brings its own models, and what its binding rules out.
-fn load(paths: &[PathBuf]) -> Result<(Loaded, Restrictions)> {
-    let is_subject = |path: &PathBuf| path.ends_with(CONFIG_FILE) || path.join(CONFIG_FILE).is_file();
-    match paths.iter().find(|path| is_subject(path)) {
-        None => Ok((model::load(paths)?, Restrictions::default())),
-        Some(path) if paths.len() > 1 => {
-            Err(Error::input(format!("`{}` is a subject, so it must be the only path", path.display())))
-        }
-        Some(path) => {
-            let mut subject = Subject::load(&Subject::folders(path)?[0])?;
-            if subject.code().is_ok() {
-                experiment::rule_out_unbound(&mut subject, &Default::default())?;
+impl Input {
+    fn load(paths: &[PathBuf], options: &MutantOptions) -> Result<Self> {
+        let is_subject = |path: &PathBuf| path.ends_with(CONFIG_FILE) || path.join(CONFIG_FILE).is_file();
+        match paths.iter().find(|path| is_subject(path)) {
+            None => Ok(Self::Models(model::load(paths)?.into())),
+            Some(path) if paths.len() > 1 => {
+                Err(Error::input(format!("`{}` is a subject, so it must be the only path", path.display())))
             }
-            subject.unbound.iter().for_each(|unbound| super::print_diagnostic(&unbound.warning()));
-            let Subject { model, restrictions, name, .. } = subject;
-            Ok((
-                model
-                    .ok_or_else(|| Error::input(format!("`{name}` has no models to generate tests from")))?,
-                restrictions,
-            ))
+            Some(path) => match Subject::load(&Subject::folders(path)?[0])? {
+                Subject { model: None, name, .. } => {
+                    Err(Error::input(format!("`{name}` has no models to generate tests from")))
+                }
+                mut subject => {
+                    if subject.code().is_ok() {
+                        experiment::rule_out_unbound(&mut subject, options)?;
+                    }
+                    Ok(Self::Subject(subject.into()))
+                }
+            },
         }
     }
+
+    /// With what a binding rules out.
+    fn model(&self) -> (&Loaded, Restrictions) {
+        match self {
+            Self::Models(loaded) => (loaded, Restrictions::default()),
+            Self::Subject(subject) => {
+                (subject.model.as_ref().expect("it has models"), subject.restrictions.clone())
+            }
+        }
+    }
+}
+
+fn guided(subject: &Subject, args: &Args, mutants: MutantOptions) -> Result<Suite> {
+    let options =
+        experiment::Options { seed: args.seed, bounds: args.bounds.clone(), mutants, ..Default::default() };
+    experiment::guided_suite(subject, &options, args.through_system, &Terminal::new())
 }
 
 /// Of a whole strategy, the criteria that do not apply are left out, and those past their bounds are named.

@@ -73,6 +73,15 @@ pub struct Build {
     pub has_slow_constant: bool,
 }
 
+pub(super) struct SwitchedBuild<'a> {
+    pub build: Build,
+    pub instrumented: Instrumented<'a>,
+    /// One for each mutant.
+    pub placements: Vec<Placement>,
+    pub patience: Patience,
+    pub is_memory_safe: bool,
+}
+
 pub struct Campaign<'a> {
     pub project: &'a mut Project,
     /// Of the original.
@@ -94,29 +103,11 @@ impl<'a> Campaign<'a> {
         mutants: &[&Mutant],
         mode: Mode,
     ) -> Result<Vec<Judgement>> {
-        self.progress.stage(&format!("Building {}", battery.name()), None);
-        self.project.is_incremental = false;
-        let compile_time = self.compile_time_files();
-        let is_switchable = |mutant: &Mutant| !compile_time.contains(mutant.file());
-        let switchable: Vec<&Mutant> =
-            mutants.iter().copied().filter(|mutant| is_switchable(mutant)).collect();
-        let started = Instant::now();
-        let (attempt, mut instrumented) =
-            self.build(battery, self.index, &switchable, Purpose::Switched, None)?;
-        let mut build = self.original(attempt)?;
-        let patience = Patience::after(started.elapsed(), &build);
-        let mut placements = instrumented.placements.clone().into_iter();
-        let place = |mutant: &&Mutant| {
-            is_switchable(mutant).then(|| placements.next()).flatten().unwrap_or(Placement::Alone)
-        };
-        let placements: Vec<Placement> = mutants.iter().map(place).collect();
-
+        let SwitchedBuild { mut build, mut instrumented, placements, patience, is_memory_safe } =
+            self.build_switched(battery, mutants)?;
         self.progress.stage("Testing the original", None);
         let mut baseline = battery.baseline(self.project, &mut build, instrumented.slots)?;
         self.progress.stage(&format!("Running {}", battery.name()), Some(mutants.len()));
-        let edits = mutants.iter().flat_map(|mutant| &mutant.edits).map(|edit| &edit.replacement);
-        let is_memory_safe =
-            !self.index.files.iter().map(|file| &file.text).chain(edits).any(|text| has_unsafe(text));
         let slot =
             |placement: &Placement| if let Placement::Slot(slot) = placement { Some(*slot) } else { None };
         let slots: Vec<u32> = placements.iter().filter_map(slot).collect();
@@ -151,6 +142,37 @@ impl<'a> Campaign<'a> {
             )
         };
         mutants.iter().zip(switched).map(complete).collect()
+    }
+
+    /// Builds the original with a switch for each of these mutants that one can carry.
+    pub(super) fn build_switched<'i>(
+        &mut self,
+        battery: &mut dyn Battery,
+        mutants: &[&'i Mutant],
+    ) -> Result<SwitchedBuild<'i>>
+    where
+        'a: 'i,
+    {
+        self.progress.stage(&format!("Building {}", battery.name()), None);
+        self.project.is_incremental = false;
+        let compile_time = self.compile_time_files();
+        let is_switchable = |mutant: &Mutant| !compile_time.contains(mutant.file());
+        let switchable: Vec<&Mutant> =
+            mutants.iter().copied().filter(|mutant| is_switchable(mutant)).collect();
+        let started = Instant::now();
+        let (attempt, instrumented) =
+            self.build(battery, self.index, &switchable, Purpose::Switched, None)?;
+        let build = self.original(attempt)?;
+        let patience = Patience::after(started.elapsed(), &build);
+        let mut placements = instrumented.placements.clone().into_iter();
+        let place = |mutant: &&Mutant| {
+            is_switchable(mutant).then(|| placements.next()).flatten().unwrap_or(Placement::Alone)
+        };
+        let placements = mutants.iter().map(place).collect();
+        let edits = mutants.iter().flat_map(|mutant| &mutant.edits).map(|edit| &edit.replacement);
+        let is_memory_safe =
+            !self.index.files.iter().map(|file| &file.text).chain(edits).any(|text| has_unsafe(text));
+        Ok(SwitchedBuild { build, instrumented, placements, patience, is_memory_safe })
     }
 
     /// Judges each mutant from its plain diff, against a baseline of its own, with no switch and no shortcut.

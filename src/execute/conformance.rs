@@ -3,7 +3,6 @@
 use super::notes::{self, Work};
 use super::script::{Node, Script};
 use crate::protocol::{Digest, Reader, Recording, Tag};
-use crate::subject::Driver;
 
 pub struct Original {
     /// For each observation, whether it varies.
@@ -14,11 +13,11 @@ pub struct Original {
 }
 
 /// Enters what the original did in the script. It must not have departed from the model.
-pub fn observe(driver: &Driver, script: &mut Script, runs: [&[Recording]; 2]) -> Original {
+/// `muted` has the observations that are known to vary.
+pub fn observe(script: &mut Script, runs: [&[Recording]; 2], mut muted: Vec<bool>) -> Original {
     let works = runs.map(|run| works_by_node(run, script.nodes.len()));
     let [first, second] =
         works.map(|works| works.into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>());
-    let mut muted = vec![false; driver.observations.len()];
     for ((node, a), b) in script.nodes.iter().zip(&first).zip(&second) {
         if (a.public, a.private) != (b.public, b.private) {
             values(node, a)

@@ -32,6 +32,8 @@ pub struct Generated<'a> {
     /// For each test, its calls inside the original.
     pub calls: Vec<u64>,
     pub caveats: Vec<String>,
+    /// For each observation, whether it was seen to vary.
+    pub(super) muted: Vec<bool>,
 }
 
 /// A step of the original that needs more than this does not end.
@@ -68,6 +70,30 @@ impl<'a> Generated<'a> {
             is_optimised,
             calls: Vec::new(),
             caveats: Vec::new(),
+            muted: vec![false; driver.observations.len()],
+        })
+    }
+
+    /// Other tests for the same build, which gets their cases. They must be as `distinct` gives them.
+    pub(super) fn with_tests<'t>(&self, tests: Vec<&'t Test>, build: &mut Build) -> Result<Generated<'t>>
+    where
+        'a: 't,
+    {
+        let script = Script::new(self.system, self.driver, tests);
+        fs_err::write(&self.listing, script.encode(&self.muted))?;
+        build.cases = cases_of(&script).map(Some).collect();
+        Ok(Generated {
+            system: self.system,
+            restrictions: self.restrictions,
+            driver: self.driver,
+            script,
+            krate: self.krate.clone(),
+            source: self.source.clone(),
+            listing: self.listing.clone(),
+            is_optimised: build.programs[0].is_optimised,
+            calls: Vec::new(),
+            caveats: Vec::new(),
+            muted: self.muted.clone(),
         })
     }
 
@@ -222,7 +248,8 @@ impl Battery for Generated<'_> {
         if let Some(departure) = departs(&first).or_else(|| departs(&second)) {
             return Err(self.shrunk(departure, &pool, job(HASH_SEED))?.report(self.system));
         }
-        let original = observe(self.driver, &mut self.script, [&first, &second]);
+        let original = observe(&mut self.script, [&first, &second], self.muted.clone());
+        self.muted.clone_from(&original.muted);
         fs_err::write(&self.listing, self.script.encode(&original.muted))?;
 
         let muted = self.driver.observations.iter().zip(&original.muted).filter(|(_, is_muted)| **is_muted);

@@ -75,7 +75,18 @@ impl Judge<'_, '_> {
     /// A cell for each test, for the mutant in this slot or for the one that was compiled alone.
     /// `None` if the verdict hangs on the size of stack frames, which switches change.
     pub fn cells(&self, slot: Option<u32>) -> Result<Option<Vec<Cell>>> {
-        let (tests, mut cases) = self.in_order(slot);
+        self.cells_among(slot, |_| true)
+    }
+
+    /// As `cells`, where only those of the tests that are asked for mean anything.
+    pub fn cells_among(
+        &self,
+        slot: Option<u32>,
+        is_asked: impl Fn(usize) -> bool,
+    ) -> Result<Option<Vec<Cell>>> {
+        let (tests, cases) = self.in_order(slot);
+        let (tests, mut cases): (Vec<_>, Vec<_>) =
+            tests.into_iter().zip(cases).filter(|&(test, _)| is_asked(test)).unzip();
         // What a slow test does before it passes the first limit is done again, so the limit is settled early.
         let stops_at_hang = self.mode == Mode::Matrix && cases.iter().any(is_heavy);
         let job = self.job(slot);

@@ -27,7 +27,7 @@ impl Controls {
     pub(super) fn generate(
         self,
         generator: &Generator,
-        suites: &[(Criterion, &Suite)],
+        suites: &[&Suite],
         is_compared: bool,
         seed: u64,
     ) -> Result<Vec<(Control, Suite)>, GenerateError> {
@@ -46,35 +46,27 @@ pub(super) fn is_alone(suite: &Suite) -> bool {
     suite.tests.iter().any(|test| test.setup != SetupId::SYSTEM)
 }
 
-/// A criterion that cannot go through the system within its bounds has no control, and the report says so.
-fn through_system(
-    generator: &Generator,
-    suites: &[(Criterion, &Suite)],
-    seed: u64,
-) -> Result<Vec<Suite>, GenerateError> {
-    let again = |&(criterion, _): &(Criterion, &Suite)| match generator
-        .generate(criterion, &Options { seed, through_system: true })
+/// A suite that cannot be generated through the system within its bounds has no control, and the report says so.
+fn through_system(generator: &Generator, suites: &[&Suite], seed: u64) -> Result<Vec<Suite>, GenerateError> {
+    let again = |suite: &&Suite| match generator
+        .generate(suite.name.parse().ok()?, &Options { seed, through_system: true })
     {
         Ok(suite) => (!is_alone(&suite)).then_some(Ok(suite)),
         Err(GenerateError::PastBounds(_) | GenerateError::NotApplicable(_)) => None,
         Err(error) => Some(Err(error)),
     };
-    suites.par_iter().with_max_len(1).filter(|(_, suite)| is_alone(suite)).filter_map(again).collect()
+    suites.par_iter().with_max_len(1).filter(|suite| is_alone(suite)).filter_map(again).collect()
 }
 
 /// All take the start of one series of walks, so together they cost little more than the dearest.
-fn random_walks(
-    generator: &Generator,
-    suites: &[(Criterion, &Suite)],
-    seed: u64,
-) -> Result<Vec<Suite>, GenerateError> {
+fn random_walks(generator: &Generator, suites: &[&Suite], seed: u64) -> Result<Vec<Suite>, GenerateError> {
     let mut costs = Vec::new();
-    for of_strategy in suites.chunk_by(|a, b| a.0.strategy() == b.0.strategy()) {
-        let checked = of_strategy.iter().filter(|(criterion, _)| *criterion != Criterion::Random);
-        costs.extend(checked.map(|(_, suite)| (suite.name.as_str(), steps_by_setup(&suite.tests))));
-        let strategy = of_strategy[0].0.strategy();
+    for of_strategy in suites.chunk_by(|a, b| a.strategy() == b.strategy()) {
+        let checked = of_strategy.iter().filter(|suite| suite.name != Criterion::Random.name());
+        costs.extend(checked.map(|suite| (suite.name.as_str(), steps_by_setup(&suite.tests))));
+        let strategy = of_strategy[0].strategy();
         if of_strategy.len() > 1 && strategy != "baseline" {
-            let tests = distinct(of_strategy.iter().flat_map(|(_, suite)| &suite.tests).collect());
+            let tests = distinct(of_strategy.iter().flat_map(|suite| &suite.tests).collect());
             costs.push((strategy, steps_by_setup(tests)));
         }
     }

@@ -33,7 +33,7 @@ pub struct MutantOptions {
 #[derive(Clone, Debug, PartialEq, Eq, clap::Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
-    /// Suites as `strategy:criterion`, or whole strategies [default: all that apply within their bounds]
+    /// Suites as `strategy:criterion`, whole strategies, `default`, or files as `[NAME=]PATH` [default: all that apply within their bounds, but guided]
     #[arg(long = "suite", value_name = "NAME,...", value_delimiter = ',')]
     pub suites: Vec<String>,
     /// Decides every free choice

@@ -10,11 +10,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::claims::WrittenClaim;
+use super::wanted::SuiteName;
 use super::{Controls, Options};
 use crate::Result;
 use crate::analyze::{Design, Oracle};
 use crate::diagnostic::Diagnostic;
-use crate::generate::{Bounds, Selection};
+use crate::generate::Bounds;
 use crate::mutate::Operators;
 use crate::source::SourceFile;
 use crate::subject::{CONFIG_FILE, Subject};
@@ -79,8 +80,9 @@ impl Plan {
         for (path, place) in subjects.iter().zip(written.subjects.get_ref()) {
             check(place.span(), Subject::folders(path).map(drop));
         }
+        let mut suites = Vec::new();
         for suite in &written.suites {
-            check(suite.span(), suite.get_ref().parse::<Selection>().map(drop).map_err(crate::Error::input));
+            check(suite.span(), suite_within(folder, suite.get_ref()).map(|name| suites.push(name)));
         }
         for operator in written.operators.iter().filter(|name| name.get_ref() != "none") {
             check(operator.span(), Operators::parse(&[operator.get_ref()]).map(drop));
@@ -111,7 +113,7 @@ impl Plan {
         }
         let plain = |names: Vec<Spanned<String>>| names.into_iter().map(Spanned::into_inner).collect();
         let defaults = Options::default();
-        fill(&mut options.suites, is_given("suites"), plain(written.suites));
+        fill(&mut options.suites, is_given("suites"), suites);
         fill(&mut options.mutants.operators, is_given("operators"), plain(written.operators));
         fill(&mut options.oracles, is_given("oracles"), written.oracles);
         fill(&mut options.repeat, is_given("repeat"), written.repeats.unwrap_or(defaults.repeat));
@@ -124,6 +126,18 @@ impl Plan {
 fn subject_names(paths: &[PathBuf]) -> Result<Vec<String>> {
     let folders = paths.iter().map(|path| Subject::folders(path)).collect::<Result<Vec<_>>>()?;
     folders.iter().flatten().map(|folder| Ok(Subject::load(folder)?.name)).collect()
+}
+
+/// As `--suite` takes it. A file is named from the experiment's folder.
+fn suite_within(folder: &Path, name: &str) -> Result<String> {
+    let SuiteName::File(file) = name.parse().map_err(crate::Error::input)? else {
+        return Ok(name.to_owned());
+    };
+    let file = file.within(folder);
+    if file.is_one_file() && !file.path.is_file() {
+        return Err(crate::Error::input(format!("there is no file `{}`", file.path.display())));
+    }
+    Ok(file.to_string())
 }
 
 /// By the option of that name, so that both accept the same values.

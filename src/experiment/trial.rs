@@ -3,8 +3,8 @@
 use super::Options;
 use super::specimen::{Specimen, open_project};
 use super::suites::{Suites, test_record};
-use super::tracing;
-use crate::Result;
+use super::wanted::Wanted;
+use super::{guidance, tracing};
 use crate::analyze::{Cell, KillMatrix, Member, Row, SubjectResults, SuiteRecord, TestIndex, TestRecord};
 use crate::diagnostic::Diagnostic;
 use crate::execute::{self, Battery, Campaign, Generated, Judgement, OwnTests, Project};
@@ -13,11 +13,12 @@ use crate::mutate::Mutant;
 use crate::progress::Progress;
 use crate::protocol::Mode;
 use crate::subject::Subject;
+use crate::{Error, Result};
 
 pub struct Trial<'a> {
     pub specimen: Specimen<'a>,
     pub project: Project,
-    suites: Suites,
+    pub(super) suites: Suites<'a>,
     options: &'a Options,
     progress: &'a dyn Progress,
 }
@@ -31,11 +32,33 @@ pub enum Method {
 
 impl<'a> Trial<'a> {
     pub fn prepare(subject: &'a Subject, options: &'a Options, progress: &'a dyn Progress) -> Result<Self> {
+        let wanted = Wanted::of(subject, options)?;
+        let mut trial = Self::open(subject, options, &wanted, progress)?;
+        if wanted.has(Criterion::Guided) {
+            trial.guide()?;
+        }
+        if trial.suites.is_empty() && !wanted.has(Criterion::Guided) {
+            return Err(Error::input(format!(
+                "none of these suites applies to the models of `{}`",
+                subject.name
+            )));
+        }
+        trial.suites.add_controls(options)?;
+        Ok(trial)
+    }
+
+    /// With the suites that need no mutant, and no controls yet.
+    pub(super) fn open(
+        subject: &'a Subject,
+        options: &'a Options,
+        wanted: &Wanted,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
         progress.stage(&format!("Preparing {}", subject.name), None);
         subject.model.iter().flat_map(|model| model.warnings()).for_each(|warning| progress.warn(warning));
         subject.unbound.iter().for_each(|unbound| progress.warn(&unbound.warning()));
         let mut opened = None;
-        let suites = Suites::generate(subject, options, |tests| {
+        let suites = Suites::generate(subject, options, wanted, |tests| {
             let project = opened.insert(open_project(subject, &options.mutants)?);
             if tests.is_empty() { Ok(Vec::new()) } else { tracing::paths(subject, project, tests) }
         })?;
@@ -46,6 +69,10 @@ impl<'a> Trial<'a> {
             ));
         }
         Ok(Self { specimen: Specimen::new(subject, &project, progress)?, project, suites, options, progress })
+    }
+
+    pub(super) fn guide(&mut self) -> Result<()> {
+        guidance::guide(&mut self.suites, &self.specimen, &mut self.project, self.options, self.progress)
     }
 
     /// The subject's mutants, or the shard's.
@@ -69,6 +96,7 @@ impl<'a> Trial<'a> {
             name: subject.name.clone(),
             caveats: suites.caveats.clone(),
             profile: specimen.profile(),
+            held_out: suites.held_out.clone(),
             ..Default::default()
         };
         if mutants.is_empty() {

@@ -3,6 +3,7 @@
 use super::demo::Demo;
 use super::run::on_workers;
 use super::trial::{Method, Trial};
+use super::wanted::Wanted;
 use super::{Run, SubjectRun, rule_out_unbound};
 use crate::Result;
 use crate::analyze::{Cell, Oracle, Row, SubjectResults, TestRecord};
@@ -42,7 +43,8 @@ fn verify_subject(
     let mut options = recipe.options.clone();
     options.mutants.no_cache = recipe.is_demo;
     rule_out_unbound(&mut subject, &options.mutants)?;
-    let mut trial = Trial::prepare(&subject, &options, progress)?;
+    let wanted = Wanted::of(&subject, &options)?.only_regenerated();
+    let mut trial = Trial::open(&subject, &options, &wanted, progress)?;
     let changed = |what: &str| {
         Diagnostic::error(format!("the {what} of `{}` changed since this run", results.name))
             .label("run it again first")
@@ -50,6 +52,8 @@ fn verify_subject(
     if trial.specimen.source_hash()? != *source_hash {
         return Err(changed("source").into());
     }
+    trial.suites.restore(results)?;
+    trial.suites.add_controls(&options)?;
     let was_judged = |at: &usize| !matches!(results.matrix.rows[*at], Row::Equivalent { .. });
     let mut chosen: Vec<usize> = (0..results.mutants.len()).filter(was_judged).collect();
     chosen.sort_by_cached_key(|&at| {

@@ -56,5 +56,6 @@ pub(super) fn reason(obstacle: Obstacle) -> &'static str {
         Obstacle::Length => "not reached within --max-length",
         Obstacle::Data => "not reached with the values and paths sampled",
         Obstacle::Unknown => "the model does not know a value",
+        Obstacle::Survived => "not killed within --guided-steps",
     }
 }

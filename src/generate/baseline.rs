@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashSet;
 
-use super::data::{Rng, rng};
+use super::data::{Request, Rng, rng};
 use super::fill::Filler;
 use super::search::{Edge, Place, Space};
 use super::{Bounds, Criterion, GenerateError, Generator, Suite, Test};
@@ -15,7 +15,7 @@ use crate::model::SetupId;
 use crate::model::step::{Event, Stepper};
 
 /// The length of a walk, unless `--max-length` is given.
-const WALK_LENGTH: usize = 40;
+pub(super) const WALK_LENGTH: usize = 40;
 /// How many times `--random-steps` are walked to be reduced.
 const POOL_FACTOR: usize = 10;
 
@@ -26,7 +26,10 @@ pub(super) fn walks(space: &Space, mut steps: usize, bounds: &Bounds, seed: u64)
         let mut walk: Vec<(Arc<Edge>, bool)> = Vec::new();
         while walk.len() < length {
             let here = walk.last().map_or(&space.start, |(edge, _)| &edge.after);
-            let Some(edge) = random_step(space, here, &mut rng) else { break };
+            let requests = space.requests(&here.world, false);
+            let Some(edge) = random_step(space, here, requests, |edge| !edge.is_refused(), &mut rng) else {
+                break;
+            };
             walk.push((edge, false));
         }
         if walk.is_empty() {
@@ -65,12 +68,17 @@ pub(super) fn reduced_by_model(generator: &Generator, seed: u64) -> Result<Vec<T
     Ok(reduce(tests, paths).tests)
 }
 
-/// Each call that is not refused is as likely as another, and then each of its courses.
-fn random_step<'m>(space: &Space<'m>, here: &Place, rng: &mut Rng) -> Option<Arc<Edge<'m>>> {
-    let mut requests = space.requests(&here.world, false);
+/// Each request that has a wanted course is as likely as another, and then each of those courses.
+pub(super) fn random_step<'m>(
+    space: &Space<'m>,
+    here: &Place,
+    mut requests: Vec<Request<'m>>,
+    is_wanted: impl Fn(&Edge) -> bool,
+    rng: &mut Rng,
+) -> Option<Arc<Edge<'m>>> {
     while !requests.is_empty() {
         let moves = space.moves(here, requests.swap_remove(rng.random_range(0..requests.len())));
-        let valid: Vec<_> = moves.edges.iter().filter(|edge| !edge.is_refused()).collect();
+        let valid: Vec<_> = moves.edges.iter().filter(|edge| is_wanted(edge)).collect();
         if let Some(&edge) = valid.choose(rng) {
             return Some(edge.clone());
         }

@@ -29,6 +29,12 @@ pub struct Bounds {
     /// The steps of baseline:random
     #[arg(long, value_name = "STEPS", default_value_t = Self::default().random_steps, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub random_steps: u32,
+    /// The steps that guided:mutants tries on the mutants that the other suites miss
+    #[arg(long, value_name = "STEPS", default_value_t = Self::default().guided_steps, value_parser = clap::value_parser!(u32).range(..=10_000_000))]
+    pub guided_steps: u32,
+    /// The share of operator mutants that is kept from guided:mutants, to compare it on
+    #[arg(long, value_name = "PERCENT", default_value_t = Self::default().held_out, value_parser = clap::value_parser!(u8).range(..100))]
+    pub held_out: u8,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +65,8 @@ impl Default for Bounds {
             n_paths: 10,
             loop_rounds: 3,
             random_steps: 200,
+            guided_steps: 10_000,
+            held_out: 20,
         }
     }
 }

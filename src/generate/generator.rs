@@ -6,11 +6,10 @@ use super::data::{Pool, Rng, rng};
 use super::fill::Filler;
 use super::proof::{Life, Roles};
 use super::search::{Campaign, Space};
-use super::{Bounds, Criterion, GenerateError, Restrictions, Step, Suite, Test};
+use super::{Bounds, Criterion, GenerateError, Restrictions, Suite, Test};
 use super::{baseline, collaboration, operation, statechart, usecase};
 use crate::diagnostic::Diagnostic;
-use crate::model::step::Stepper;
-use crate::model::{Call, ClassId, OperationId, SetupId, System, with_deep_stack};
+use crate::model::{ClassId, OperationId, SetupId, System, with_deep_stack};
 
 /// Generates suites for one system. Threads may share it.
 pub struct Generator<'m> {
@@ -96,25 +95,6 @@ impl<'m> Generator<'m> {
         with_deep_stack(|| Ok(baseline::walks(&*self.space(setup)?, steps, &self.bounds, seed)))
     }
 
-    /// What the model predicts of these calls on fresh objects.
-    pub fn replay(&self, setup: SetupId, calls: &[Call]) -> Result<Test, Diagnostic> {
-        let stepper = Stepper::new(self.system, setup);
-        let start = Arc::new(stepper.start()?.after);
-        let mut steps: Vec<Step> = Vec::with_capacity(calls.len());
-        for call in calls {
-            let outcome = stepper.step(steps.last().map_or(&start, |step| &step.after), call);
-            let outcome = outcome
-                .map_err(|stuck| Diagnostic::from(stuck).note(format!("at step {}", steps.len() + 1)))?;
-            steps.push(Step {
-                call: call.clone(),
-                reply: outcome.reply,
-                after: Arc::new(outcome.after),
-                is_preamble: false,
-            });
-        }
-        Ok(Test { name: String::new(), setup, start, steps, conditions: Vec::new() })
-    }
-
     pub(super) fn space(&self, setup: SetupId) -> Result<Arc<Space<'m>>, GenerateError> {
         let make = || match Space::new(self.system, setup, self.restrictions, self.pool.clone(), &self.roles)
         {
@@ -151,7 +131,8 @@ impl<'m> Generator<'m> {
             object.is_entry && classes[object.class].operations.iter().any(is_offered)
         };
         let (has, lack) = match (criterion, criterion.strategy()) {
-            (Criterion::OwnTests | Criterion::Guided, _) => (false, "a crate to run: use `mutarena run`"),
+            (Criterion::OwnTests, _) => (false, "a crate to run: use `mutarena run`"),
+            (Criterion::Guided, _) => (false, "a subject with its crate, not models alone"),
             (Criterion::Objective, _) => {
                 (operations.iter().any(operation::has_contract), "a pre- or postcondition")
             }

@@ -10,11 +10,7 @@ const MAX_STEPS_FOR_EVERY_RUN: usize = 32;
 impl Generator<'_> {
     /// These calls as a test, if the model predicts each and the binding rules none out.
     pub fn valid(&self, setup: SetupId, calls: &[Call]) -> Option<Test> {
-        let (test, stepper) = (self.replay(setup, calls).ok()?, Stepper::new(self.system, setup));
-        let is_allowed = test.steps.iter().zip(test.traces(stepper)).all(|(step, trace)| {
-            self.restrictions.allow(stepper, &step.call, &step.reply, &trace, &step.after)
-        });
-        is_allowed.then_some(test)
+        self.replay(setup, calls).ok()
     }
 
     /// The valid tests that lack one run of this one's steps, shortest first.

@@ -42,6 +42,8 @@ pub enum Obstacle {
     Data,
     /// A step hangs on a value that the model does not know.
     Unknown,
+    /// The goal is a mutant, which may be equivalent, and `--guided-steps` were tried on it.
+    Survived,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -88,6 +90,13 @@ pub struct Restrictions {
     pub unsure: BTreeSet<(ClassId, StateId, Option<OperationId>)>,
     /// Transitions that are unbound, or from which the code is known to depart. No step of any test takes one.
     pub departures: BTreeSet<(ClassId, TransitionId)>,
+}
+
+impl Suite {
+    /// The part of its name before the colon.
+    pub fn strategy(&self) -> &str {
+        self.name.split(':').next().unwrap_or_default()
+    }
 }
 
 impl Test {

@@ -42,7 +42,7 @@ pub struct RecordType {
     pub fields: Vec<(String, Type)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Value {
     /// Can be passed on, but is never predicted.
     Unknown,
@@ -57,6 +57,12 @@ pub enum Value {
     Option(Option<Arc<Value>>),
     List(Arc<[Value]>),
     Object(ObjectId),
+}
+
+impl Value {
+    pub fn object(&self) -> Option<ObjectId> {
+        if let Self::Object(id) = self { Some(*id) } else { None }
+    }
 }
 
 impl IntType {

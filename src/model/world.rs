@@ -27,7 +27,7 @@ pub struct Configuration {
 }
 
 /// One call by a test.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Call {
     pub receiver: ObjectId,
     pub operation: OperationId,

@@ -5,6 +5,7 @@ mod content;
 mod csv;
 mod document;
 mod file;
+mod guided;
 mod html;
 mod latex;
 mod markdown;

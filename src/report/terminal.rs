@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::content::{between_strategies, shown};
 use super::document::{Block, Part};
+use super::guided;
 use super::table::{Table, one_line, shortened, wrapped};
 use crate::analyze::{Levels, Oracle, Study, Tally, Verdict, mean_count};
 use crate::experiment::{Changes, Run};
@@ -27,6 +28,8 @@ pub fn summary(
             format!("{}: {}\n", one_line(&tally.results.name), verdict_counts(tally)),
             survivors(tally),
             if tally.verdicts.is_empty() { String::new() } else { scores(tally).aligned() },
+            guided::table(tally)
+                .map_or(String::new(), |table| format!("{}:\n{}", guided::TITLE, table.aligned())),
             findings.map(|finding| wrapped("-", &finding)).collect(),
             notes(run, tally).iter().map(|note| wrapped("note:", note)).collect(),
         ]);

@@ -51,12 +51,11 @@ pub enum Consumption {
 
 impl CallShape {
     pub fn of(setup: SetupId, call: &Call) -> Self {
-        let object = |arg: &Value| if let Value::Object(id) = arg { Some(*id) } else { None };
         Self {
             setup,
             receiver: call.receiver,
             operation: call.operation,
-            objects: call.args.iter().map(object).collect(),
+            objects: call.args.iter().map(Value::object).collect(),
         }
     }
 }

@@ -152,6 +152,10 @@ impl<'m> Space<'m> {
         requests
     }
 
+    pub fn place(&self, world: &World) -> Place {
+        lock(&self.known).place(world.clone())
+    }
+
     pub fn moves(&self, from: &Place, request: Request<'m>) -> Arc<Moves<'m>> {
         let key = (from.number, Arc::new(request));
         if let Some(moves) = lock(&self.known).moves.get(&key) {

@@ -18,7 +18,7 @@ pub use conclusions::between_strategies;
 use super::chart;
 use super::document::{Block, Part, Section, Topic};
 use super::table::Table;
-use super::terminal;
+use super::{guided, terminal};
 use crate::analyze::{Drawing, DrawingKind, MeanScore, Row, Series, Study, Tally};
 use crate::experiment::{Run, SubjectRun};
 
@@ -85,6 +85,7 @@ fn opening(run: &Run, tally: &Tally, study: Option<&Study>) -> Vec<Block> {
         vec![Block::Findings(conclusions::all(tally, study)), scores::levels_figure(tally, &series)];
     let note = "Detected out of viable mutants, under the output oracle.";
     blocks.extend(Block::table("Scores of each suite", note, terminal::scores(tally)));
+    blocks.extend(guided::table(tally).and_then(|table| Block::table(guided::TITLE, guided::NOTE, table)));
     blocks.extend(terminal::notes(run, tally).into_iter().map(Block::Note));
     blocks
 }

@@ -1,0 +1,109 @@
+//! Judges round after round of generated tests in one build.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::campaign::{Battery, Build, Campaign};
+use super::generated::Generated;
+use super::judge::Judge;
+use super::pool::Pool;
+use super::project::Project;
+use super::script::{distinct, position};
+use crate::Result;
+use crate::analyze::{Cell, Oracle};
+use crate::generate::{self, Answer, Question};
+use crate::mutate::{Mutant, Placement};
+use crate::protocol::Mode;
+
+pub struct Referee<'a> {
+    project: &'a mut Project,
+    battery: Generated<'a>,
+    build: Build,
+    /// Of each mutant, by its number.
+    slots: Vec<u32>,
+    slot_count: u32,
+    is_memory_safe: bool,
+}
+
+impl<'a> Referee<'a> {
+    /// Also gives each mutant's placement. It numbers those that have a slot, and judges no others.
+    /// Later tests may make only the calls that the battery's driver has.
+    pub fn new(
+        mut campaign: Campaign<'a>,
+        mut battery: Generated<'a>,
+        mutants: &[&'a Mutant],
+    ) -> Result<(Self, Vec<Placement>)> {
+        let built = campaign.build_switched(&mut battery, mutants)?;
+        let slot =
+            |placement: &Placement| if let Placement::Slot(slot) = placement { Some(*slot) } else { None };
+        let referee = Self {
+            project: campaign.project,
+            battery,
+            build: built.build,
+            slots: built.placements.iter().filter_map(slot).collect(),
+            slot_count: built.instrumented.slots,
+            is_memory_safe: built.is_memory_safe,
+        };
+        Ok((referee, built.placements))
+    }
+}
+
+impl generate::Judge for Referee<'_> {
+    fn answer(&mut self, questions: &[Question]) -> Result<Vec<Answer>> {
+        let tests = distinct(questions.iter().map(|question| question.test).collect());
+        let positions: Vec<usize> =
+            questions.iter().map(|question| position(&tests, question.test)).collect();
+        let mut round = self.battery.with_tests(tests, &mut self.build)?;
+        let baseline = round.baseline(self.project, &mut self.build, self.slot_count)?;
+        self.battery.muted = round.muted;
+
+        let pool = Pool::new(&self.build.programs, self.project)?;
+        let judge = Judge {
+            pool: &pool,
+            baseline: &baseline,
+            mode: Mode::Matrix,
+            is_memory_safe: self.is_memory_safe,
+        };
+        let mut answers = vec![Answer::default(); questions.len()];
+        // Where one survivor settles a question, its mutants are tried in ever larger waves.
+        let mut wave = 0..1;
+        loop {
+            let mut askers: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+            for (at, (question, answer)) in questions.iter().zip(&answers).enumerate() {
+                let due = match question.is_all_or_nothing {
+                    true if answer.killed.count_ones(..) == wave.start => wave.clone(),
+                    false if wave.start == 0 => 0..usize::MAX,
+                    _ => continue,
+                };
+                let mutants = question.mutants.iter().take(due.end).skip(due.start);
+                mutants.for_each(|&mutant| askers.entry(mutant).or_default().push(at));
+            }
+            if askers.is_empty() {
+                return Ok(answers);
+            }
+            let askers = Vec::from_iter(askers);
+            let rows = askers.par_iter().with_max_len(1).map(|(mutant, askers)| {
+                let mut is_asked = vec![false; baseline.cases.len()];
+                askers.iter().for_each(|&at| is_asked[positions[at]] = true);
+                judge.cells_among(Some(self.slots[*mutant]), |test| is_asked[test])
+            });
+            // A verdict that only a build of its own could give is no kill to aim at.
+            for ((mutant, askers), row) in askers.iter().zip(rows.collect::<Result<Vec<_>>>()?) {
+                let Some(cells) = row else { continue };
+                askers.iter().for_each(|&at| enter(&mut answers[at], *mutant, cells[positions[at]]));
+            }
+            wave = wave.end..wave.end * 3;
+        }
+    }
+}
+
+fn enter(answer: &mut Answer, mutant: usize, cell: Cell) {
+    let oracle = cell.weakest_oracle();
+    let sets = [
+        (&mut answer.reached, cell != Cell::Unreached),
+        (&mut answer.infected, oracle.is_some()),
+        (&mut answer.killed, oracle.is_some_and(|oracle| oracle <= Oracle::HEADLINE)),
+    ];
+    sets.into_iter().filter(|(_, is_in)| *is_in).for_each(|(set, _)| set.grow_and_insert(mutant));
+}
