@@ -1,6 +1,7 @@
 //! The ways in which a command fails, one for each exit code.
 
 use std::fmt;
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 
 use crate::diagnostic::Diagnostic;
 
@@ -23,6 +24,9 @@ pub enum ErrorKind {
     /// Our own failure, or the machine's.
     Internal = 4,
 }
+
+/// What to do about a full disk.
+pub(crate) const MAKE_ROOM: &str = "make room on the disk, and run the same command again";
 
 impl Error {
     pub fn new(kind: ErrorKind, diagnostic: Diagnostic) -> Self {
@@ -52,7 +56,9 @@ impl From<Vec<Diagnostic>> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::internal(error.to_string())
+        let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+        let label = is_full.then(|| MAKE_ROOM.to_owned());
+        Self::new(ErrorKind::Internal, Diagnostic { label, ..Diagnostic::error(error.to_string()) })
     }
 }
 

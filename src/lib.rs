@@ -69,6 +69,7 @@ pub mod subject;
 
 mod diff;
 mod id;
+mod lock;
 #[path = "runtime/protocol.rs"]
 #[doc(hidden)]
 pub mod protocol;

@@ -95,11 +95,14 @@ impl Cells {
             let block = Block(self.blocks[at].0.map(|plane| plane & mask));
             let [low, middle, high] = block.0;
             reached |= low | middle | high;
-            killed |= block.detected(Oracle::HEADLINE) & !(low & middle & high);
-            skipped |= low & !middle & !high;
+            killed |= block.killed();
+            skipped |= block.skipped();
             for oracle in Oracle::ALL {
                 detected[oracle as usize] |= block.detected(oracle);
             }
+        }
+        if skipped != 0 && killed == 0 && self.hides_killer_among(tests) {
+            (killed, detected[Oracle::HEADLINE as usize]) = (1, 1);
         }
         Outcome {
             is_reached: reached != 0,
@@ -107,6 +110,15 @@ impl Cells {
             is_killed: killed != 0,
             has_skipped: skipped != 0,
         }
+    }
+
+    /// Whether `--first-kill` found a kill, which the row does not name, and `tests` hold all that could have made it.
+    pub fn hides_killer_among(&self, tests: &TestSet) -> bool {
+        let skipped = |block: Block| block.skipped().count_ones();
+        let all: u32 = self.blocks.iter().copied().map(skipped).sum();
+        let among =
+            tests.masks.iter().map(|&(at, mask)| skipped(Block(self.blocks[at].0.map(|it| it & mask))));
+        all > 0 && among.sum::<u32>() == all && self.blocks.iter().all(|block| block.killed() == 0)
     }
 
     /// Those of `tests` that detect the mutant, in the subject's order.
@@ -194,6 +206,16 @@ impl FromIterator<TestIndex> for TestSet {
 }
 
 impl Block {
+    fn skipped(self) -> u64 {
+        let [low, middle, high] = self.0;
+        low & !middle & !high
+    }
+
+    fn killed(self) -> u64 {
+        let [low, middle, high] = self.0;
+        self.detected(Oracle::HEADLINE) & !(low & middle & high)
+    }
+
     fn detected(self, oracle: Oracle) -> u64 {
         let [low, middle, high] = self.0;
         match oracle {
@@ -232,10 +254,18 @@ mod tests {
                 (0..len).filter(|_| rng.random_range(0..len) < 3).map(TestIndex::new).collect();
             let tests: TestSet = members.iter().copied().collect();
             let seen = || members.iter().map(|test| plain[test.index()]);
+            let kills = |cell: Cell| matches!(cell, Cell::Detected(by) if by <= Oracle::Output);
+            let skipped = plain.iter().filter(|&&cell| cell == Cell::Skipped).count();
+            let has_killer = skipped > 0
+                && seen().filter(|&cell| cell == Cell::Skipped).count() == skipped
+                && !plain.iter().copied().any(kills);
             let expected = Outcome {
                 is_reached: seen().any(|cell| cell != Cell::Unreached),
-                weakest: seen().filter_map(Cell::weakest_oracle).min(),
-                is_killed: seen().any(|cell| matches!(cell, Cell::Detected(by) if by <= Oracle::Output)),
+                weakest: seen()
+                    .filter_map(Cell::weakest_oracle)
+                    .chain(has_killer.then_some(Oracle::Output))
+                    .min(),
+                is_killed: has_killer || seen().any(kills),
                 has_skipped: seen().any(|cell| cell == Cell::Skipped),
             };
             assert_eq!(cells.outcome(&tests), expected);

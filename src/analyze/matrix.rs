@@ -26,7 +26,7 @@ pub enum Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cell {
     Unreached,
-    /// The test reaches the mutant, but `--first-kill` had its verdict already.
+    /// The test reaches a mutant that `--first-kill` found killed. If the row has no kill, one such test made it.
     Skipped,
     Passed,
     /// With the weakest oracle that detects.

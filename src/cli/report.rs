@@ -25,27 +25,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let open = |dir: &PathBuf| Ok((dir.display().to_string(), Run::open(dir)?));
     let plan = args.experiment.map(|file| Plan::read(&file, Options::default(), |_| false)).transpose()?;
-    let mut run = Run::merge(args.runs.iter().map(open).collect::<Result<_>>()?)?;
     let out = match (args.out, &args.runs[..]) {
         (Some(out), _) => out,
         (None, [only]) => only.clone(),
         (None, _) => super::DEFAULT_OUT.into(),
     };
+    // Before reading, so that no run replaces what is read. A folder without a run is better named as that.
+    let folder = report::Folder::claim(&out);
+    let open = |dir: &PathBuf| Ok((dir.display().to_string(), Run::open(dir)?));
+    let mut run = Run::merge(args.runs.iter().map(open).collect::<Result<_>>()?)?;
+    let folder = folder?;
     let is_stored = out.join(Run::FILE).exists();
     if is_stored && !is_same_folder(&args.runs, &out) && Run::open(&out).ok().as_ref() != Some(&run) {
         let message = format!("`{}` holds another run, which would be lost", out.display());
         return Err(Diagnostic::error(message).label("name a new folder with `--out`").into());
     }
     if !is_stored {
-        super::run::store(&run, &out)?;
+        folder.draft_store(&run)?;
     }
     run.design = plan.map_or(run.design, |plan| plan.design);
     if let Some(path) = &args.matrix {
         report::write_matrix(path, &run)?;
     }
-    super::print(&report::write(&out, &run)?)?;
+    super::print(&folder.write(&run)?)?;
     args.ci.conclude(&run)
 }
 

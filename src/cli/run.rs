@@ -1,13 +1,12 @@
 //! `mutarena run` and `mutarena demo`: the main job.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::progress::Terminal;
 use crate::analyze::Design;
-use crate::execute::RESULTS_MARK;
 use crate::experiment::{self, Options, Plan, Run};
 use crate::progress::Progress;
 use crate::{Error, Result, report};
@@ -61,10 +60,10 @@ pub fn demo(job: Job) -> Result<()> {
 impl Job {
     fn finish(&self, run: impl FnOnce(&Options, &dyn Progress) -> Result<Run>) -> Result<()> {
         self.ci.check(&self.options)?;
-        check_out(&self.out)?;
+        let folder = report::Folder::claim(&self.out)?;
         let run = run(&self.options, &Terminal::new())?;
-        store(&run, &self.out)?;
-        super::print(&report::write(&self.out, &run)?)?;
+        folder.draft_store(&run)?;
+        super::print(&folder.write(&run)?)?;
         self.ci.conclude(&run)
     }
 }
@@ -88,25 +87,4 @@ impl clap::Args for Given {
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
         command
     }
-}
-
-/// A folder that we make is marked, so that a later run does not take it for part of the project.
-pub fn store(run: &Run, out: &Path) -> Result<()> {
-    let is_new = !out.exists();
-    run.save(out)?;
-    if is_new {
-        fs_err::write(out.join(RESULTS_MARK), "")?;
-    }
-    Ok(())
-}
-
-/// Before the work, which would be lost if its results had nowhere to go.
-fn check_out(out: &Path) -> Result<()> {
-    let nearest =
-        std::path::absolute(out).map_err(|error| Error::input(format!("`--out` is no path: {error}")))?;
-    let nearest = nearest.ancestors().find(|folder| folder.exists()).unwrap_or(out);
-    let unwritable = |error: std::io::Error| {
-        Error::input(format!("cannot write results to `{}`: {}", out.display(), error.kind()))
-    };
-    tempfile::tempfile_in(nearest).map(drop).map_err(unwritable)
 }

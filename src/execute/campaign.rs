@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::cargo::{Patience, Role, Transcript};
-use super::judge::{Baseline, HASH_SEED, Judge};
+use super::judge::{Baseline, HASH_SEED, Judge, Reach};
+use super::killers::{Killers, forget_killer};
+use super::ledger::{Identity, Page};
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
+use super::recall::Suspect;
+use super::room;
 use super::server::Program;
 use super::switched::{Optimiser, Switched};
 use crate::analyze::{Cell, Row};
@@ -42,6 +46,9 @@ pub trait Battery {
 
     /// Runs the tests on the original. It may replace the build with a better one of the same source.
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline>;
+
+    /// One for each test, once the baseline is taken.
+    fn identities(&self) -> Vec<Identity>;
 
     /// If its build may still be optimised once the baseline is taken.
     fn optimiser(&self) -> Option<&dyn Optimiser> {
@@ -97,21 +104,37 @@ pub type Judgement = Option<Vec<Cell>>;
 const MAX_ROUNDS: usize = 24;
 
 impl<'a> Campaign<'a> {
+    /// Takes what the project's ledger has, and adds the rest to it.
     pub fn judge(
         &mut self,
         battery: &mut dyn Battery,
         mutants: &[&Mutant],
         mode: Mode,
     ) -> Result<Vec<Judgement>> {
+        let progress = self.progress;
         let SwitchedBuild { mut build, mut instrumented, placements, patience, is_memory_safe } =
             self.build_switched(battery, mutants)?;
-        self.progress.stage("Testing the original", None);
+        progress.stage("Testing the original", None);
         let mut baseline = battery.baseline(self.project, &mut build, instrumented.slots)?;
-        self.progress.stage(&format!("Running {}", battery.name()), Some(mutants.len()));
-        let slot =
-            |placement: &Placement| if let Placement::Slot(slot) = placement { Some(*slot) } else { None };
-        let slots: Vec<u32> = placements.iter().filter_map(slot).collect();
-        let progress = self.progress;
+
+        let tests = if self.project.ledger.is_some() { battery.identities() } else { Vec::new() };
+        let page = Page::open(self.project, battery.name(), &tests, &baseline, mode, progress)?;
+        let killers = Killers::read(self.project, battery.name(), &tests, progress)?;
+        let mut known: Vec<Option<Judgement>> = mutants.iter().map(|mutant| page.whole(mutant)).collect();
+        page.announce(battery.name(), mutants, progress);
+        let (mut suspects, mut places) = (Vec::new(), Vec::new());
+        for (at, (&mutant, placement)) in mutants.iter().zip(&placements).enumerate() {
+            match *placement {
+                Placement::Slot(slot) if known[at].is_none() => {
+                    suspects.push(Suspect { mutant, slot, killer: killers.of(mutant) });
+                    places.push(at);
+                }
+                Placement::Unviable => known[at] = Some(None),
+                Placement::Slot(_) | Placement::Alone => {}
+            }
+        }
+        progress.stage(&format!("Running {}", battery.name()), Some(suspects.len()));
+        let optimiser = battery.optimiser().map(|it| (it, &mut instrumented));
         let settled = Switched {
             project: self.project,
             build: &mut build,
@@ -119,29 +142,31 @@ impl<'a> Campaign<'a> {
             mode,
             is_memory_safe,
         }
-        .judge(&slots, battery.optimiser().map(|it| (it, &mut instrumented)), &|_, _| {
-            progress.advance();
-            Ok(())
-        })?;
-        let mut settled = settled.into_iter();
-        let switched = placements.iter().map(|placement| match placement {
-            Placement::Slot(_) => settled.next().flatten().map(Some),
-            Placement::Unviable => Some(None).inspect(|_| progress.advance()),
-            Placement::Alone => None,
-        });
-        let switched: Vec<Option<Judgement>> = switched.collect();
-        let alone = switched.iter().filter(|settled| settled.is_none()).count();
-        if alone > 0 {
-            self.progress.stage("Compiling the mutants that no switch can carry", Some(alone));
+        .judge_recalling(&suspects, &page, optimiser, progress)?;
+        places.into_iter().zip(settled).for_each(|(at, cells)| known[at] = cells.map(Some));
+
+        let alone: Vec<usize> = (0..mutants.len()).filter(|&at| known[at].is_none()).collect();
+        if !alone.is_empty() {
+            progress.stage("Compiling the mutants that no switch can carry", Some(alone.len()));
         }
-        self.project.is_incremental = alone > 2;
-        let complete = |(mutant, settled): (&&Mutant, Option<Judgement>)| {
-            settled.map_or_else(
-                || self.judge_alone(battery, mutant, &baseline, Purpose::Alone, mode, patience),
-                Ok,
-            )
-        };
-        mutants.iter().zip(switched).map(complete).collect()
+        self.project.is_incremental = alone.len() > 2;
+        for at in alone {
+            let mut judgement =
+                self.judge_alone(battery, mutants[at], &baseline, Purpose::Alone, mode, patience)?;
+            if let (Placement::Slot(slot), Some(cells)) = (&placements[at], &mut judgement) {
+                mark_unreached(cells, &baseline.reach[*slot as usize]);
+            }
+            page.note_alone(mutants[at], &judgement)?;
+            known[at] = Some(judgement);
+        }
+        page.flush()?;
+        let mut judgements: Vec<Judgement> =
+            known.into_iter().map(|it| it.expect("each was judged")).collect();
+        killers.update(mutants, &judgements, &baseline)?;
+        if mode == Mode::FirstKill {
+            judgements.iter_mut().flatten().for_each(|cells| forget_killer(cells));
+        }
+        Ok(judgements)
     }
 
     /// Builds the original with a switch for each of these mutants that one can carry.
@@ -263,12 +288,12 @@ impl<'a> Campaign<'a> {
         let mut instrumented = mutate::instrument(index, mutants, probes, &edits);
         if purpose == Purpose::Reference && !battery.traces_messages() {
             self.project.copy.overlay(patched)?;
-            return Ok((battery.build(self.project, purpose, patience)?, instrumented));
+            return Ok((self.attempt(battery, purpose, patience)?, instrumented));
         }
         for _ in 0..MAX_ROUNDS {
             let files = instrumented.files().map(|(path, text)| (path.to_owned(), text.to_owned()));
             self.project.copy.overlay(patched.clone().into_iter().chain(files).collect())?;
-            let failed = match battery.build(self.project, purpose, patience)? {
+            let failed = match self.attempt(battery, purpose, patience)? {
                 Attempt::Failed(failed) => failed,
                 built => return Ok((built, instrumented)),
             };
@@ -284,6 +309,23 @@ impl<'a> Campaign<'a> {
             }
         }
         Err(Error::internal(format!("the compiler still rejects mutants after {MAX_ROUNDS} builds")))
+    }
+
+    /// A tool that cannot write does not always say so, and its failure must not pass for the mutant's.
+    fn attempt(
+        &self,
+        battery: &mut dyn Battery,
+        purpose: Purpose,
+        patience: Option<Patience>,
+    ) -> Result<Attempt> {
+        let attempt = battery.build(self.project, purpose, patience);
+        let is_explained = match &attempt {
+            Ok(Attempt::Built(_)) => true,
+            Ok(Attempt::Failed(failed)) => failed.errors.iter().any(|error| !error.spans.is_empty()),
+            Err(_) => false,
+        };
+        room::check(self.project.workshop.path(), if is_explained { room::LEAST } else { room::RESERVE })
+            .and(attempt)
     }
 
     /// A broken original may look like a broken binding, so it is ruled out first.
@@ -305,15 +347,18 @@ impl<'a> Campaign<'a> {
         };
         self.check_original(true)?;
         let error = Diagnostic::error("the project builds, but not with mutarena's additions");
-        Err(Error::new(ErrorKind::Internal, error.note(failed.failure())))
+        Err(Error::new(ErrorKind::Internal, self.project.workshop.suspect(error.note(failed.failure()))))
     }
 
     fn check_original(&mut self, with_tests: bool) -> Result<()> {
         self.project.copy.overlay(BTreeMap::new())?;
         let mut command = self.project.build_command("build", &self.project.packages, Role::Plain)?;
         let transcript = Transcript::of(command.args(with_tests.then_some("--tests")), None)?;
-        let error = || Diagnostic::error("the project does not build").note(transcript.failure());
-        if transcript.is_success { Ok(()) } else { Err(Error::new(ErrorKind::Original, error())) }
+        if transcript.is_success {
+            return Ok(());
+        }
+        let error = Diagnostic::error("the project does not build").note(transcript.failure());
+        Err(Error::new(ErrorKind::Original, self.project.workshop.suspect(error)))
     }
 
     fn compile_time_files(&self) -> std::collections::BTreeSet<PathBuf> {
@@ -337,6 +382,17 @@ impl Patience {
 pub fn row(judgements: impl IntoIterator<Item = Judgement>) -> Row {
     let cells: Option<Vec<Vec<Cell>>> = judgements.into_iter().collect();
     cells.map_or(Row::Unviable, |cells| Row::Judged(cells.into_iter().flatten().collect()))
+}
+
+/// Whether a switched mutant is compiled alone after all depends on the build, which must not show in its row.
+fn mark_unreached(cells: &mut [Cell], reach: &[Reach]) {
+    let mut is_reached = vec![false; cells.len()];
+    reach.iter().for_each(|it| is_reached[it.tests.clone()].fill(true));
+    for (cell, is_reached) in cells.iter_mut().zip(is_reached) {
+        if !is_reached && matches!(cell, Cell::Passed | Cell::Skipped) {
+            *cell = Cell::Unreached;
+        }
+    }
 }
 
 /// Errs towards yes, as in a comment.

@@ -14,6 +14,7 @@ use cargo_platform::Cfg;
 use serde::{Deserialize, Serialize};
 
 use super::guardian::{self, Guardian};
+use super::{environment, room};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::{Error, Result};
@@ -58,6 +59,7 @@ pub struct Transcript {
     pub is_success: bool,
     /// It was stopped, since the compiler was evaluating something that would not end.
     pub is_endless: bool,
+    was_signalled: bool,
     pub errors: Vec<CompilerMessage>,
     pub has_slow_constant: bool,
     pub artifacts: Vec<Artifact>,
@@ -97,8 +99,10 @@ pub enum Role {
 
 impl Cargo {
     pub fn command(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        command.arg(subcommand).current_dir(&self.folder).env("CARGO_TERM_COLOR", "never");
+        let mut command = program();
+        environment::settle(&mut command, &self.tools);
+        command.arg(subcommand).current_dir(&self.folder).env("PWD", &self.folder);
+        command.env("CARGO_TERM_COLOR", "never");
         command.env("CARGO_TARGET_DIR", &self.target).env("CARGO_BUILD_BUILD_DIR", &self.target);
         command
     }
@@ -127,8 +131,6 @@ impl Cargo {
             .arg("--message-format=json")
             .env("RUSTC_WORKSPACE_WRAPPER", self.tool("rustc-wrapper", WRAPPER)?);
         command.env("MUTARENA_ROLE", role).env("MUTARENA_RUNTIME", runtime);
-        // A backtrace that nobody reads takes longer than most tests.
-        command.env_remove("RUST_BACKTRACE");
         command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_PROFILE_TEST_DEBUG", "0");
         Ok(command)
     }
@@ -197,7 +199,13 @@ impl Cargo {
 }
 
 impl Transcript {
+    /// A build that was signalled from outside says nothing of the source, so it gets a second try.
     pub fn of(command: &mut Command, patience: Option<Patience>) -> Result<Self> {
+        let first = Self::of_one_try(command, patience)?;
+        if first.was_signalled { Self::of_one_try(command, patience) } else { Ok(first) }
+    }
+
+    fn of_one_try(command: &mut Command, patience: Option<Patience>) -> Result<Self> {
         let guardian = Guardian::new()?;
         let mut child = guardian.spawn(command)?;
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
@@ -226,9 +234,16 @@ impl Transcript {
         }
         transcript.is_success = !transcript.is_endless && child.wait()?.success();
         drop(guardian);
-        child.wait()?;
+        let has_no_code = child.wait()?.code().is_none();
         transcript.stderr = stderr.join().unwrap_or_default();
-        Ok(transcript)
+        // As cargo reports the end of a compiler, and as the compiler does that of a linker.
+        let names_signal = |text: &String| text.contains("signal: ");
+        let unplaced = transcript.errors.iter().filter(|error| error.spans.is_empty());
+        transcript.was_signalled = !transcript.is_success
+            && !transcript.is_endless
+            && (has_no_code
+                || unplaced.map(|error| &error.message).chain([&transcript.stderr]).any(names_signal));
+        room::check_transcript(&transcript).map(|()| transcript)
     }
 
     /// All that a user needs to see why it failed.
@@ -261,9 +276,15 @@ impl Transcript {
     }
 }
 
+pub fn program() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
 fn answer(command: &mut Command, kind: ErrorKind, problem: &str) -> Result<String> {
-    guardian::output(command)?
-        .map_err(|said| Error::new(kind, Diagnostic::error(problem).note(without_progress(&said))))
+    guardian::output(command)?.or_else(|said| {
+        room::check_complaints(&said)?;
+        Err(Error::new(kind, Diagnostic::error(problem).note(without_progress(&said))))
+    })
 }
 
 fn without_progress(stderr: &str) -> String {

@@ -28,6 +28,10 @@ impl Confinement {
         Self { writable: vec!["/".into()] }
     }
 
+    pub fn allows(&self, path: &Path) -> bool {
+        self.writable.iter().any(|folder| path.starts_with(folder))
+    }
+
     pub fn is_enforced(&self) -> bool {
         self.apart(|status| matches!(status, Ok(status) if status != RulesetStatus::NotEnforced))
     }

@@ -7,10 +7,12 @@ use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use fs_err::os::unix::fs::symlink;
 use walkdir::{DirEntry, WalkDir};
 
+use super::cache::CACHE_TAG;
 use crate::Result;
 
 pub struct WorkingCopy {
@@ -27,7 +29,7 @@ pub struct WorkingCopy {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stamp {
+pub(super) enum Stamp {
     Folder { mode: u32 },
     File { inode: u64, length: u64, changed: (i64, i64) },
 }
@@ -114,7 +116,7 @@ impl WorkingCopy {
         let (overlay, settled) = (BTreeMap::new(), BTreeMap::new());
         let copy =
             Self { root, original: original.to_owned(), tree: tree.to_owned(), mirror, overlay, settled };
-        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_foreign(entry.path(), tree);
+        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_foreign(entry.path());
         for entry in WalkDir::new(original).into_iter().filter_entry(is_wanted) {
             let entry =
                 entry.map_err(|error| crate::Error::input(format!("cannot copy the project: {error}")))?;
@@ -182,7 +184,7 @@ impl WorkingCopy {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
+    pub fn of(metadata: &Metadata) -> Self {
         if metadata.is_dir() {
             return Self::Folder { mode: metadata.mode() };
         }
@@ -196,20 +198,32 @@ fn rebase(absolute: &Path, tree: &Path) -> PathBuf {
 }
 
 /// Whether a path in a project holds history, build output, results or our own work rather than the project.
-fn is_foreign(path: &Path, tree: &Path) -> bool {
+pub(super) fn is_foreign(path: &Path) -> bool {
     let is_history = [".git", ".hg", ".jj", ".svn"].iter().any(|name| path.ends_with(name));
     let is_output = path.ends_with("target") && path.with_file_name("Cargo.toml").exists();
-    is_history
-        || is_output
-        || tree.parent() == Some(path)
-        || ["CACHEDIR.TAG", RESULTS_MARK].iter().any(|mark| path.join(mark).exists())
+    let is_marked = || [CACHE_TAG.0, RESULTS_MARK].iter().any(|mark| path.join(mark).exists());
+    is_history || is_output || if path.is_dir() { is_marked() } else { is_own_output(path) }
+}
+
+/// Whether our standard output or error goes to this file.
+pub fn is_own_output(path: &Path) -> bool {
+    fn identity(path: &Path) -> Option<(u64, u64)> {
+        path.metadata().ok().filter(Metadata::is_file).map(|file| (file.dev(), file.ino()))
+    }
+    static STREAMS: LazyLock<Vec<(u64, u64)>> = LazyLock::new(|| {
+        ["/proc/self/fd/1", "/proc/self/fd/2"].iter().filter_map(|it| identity(it.as_ref())).collect()
+    });
+    !STREAMS.is_empty() && identity(path).is_some_and(|file| STREAMS.contains(&file))
+}
+
+pub(super) fn cargo_home() -> Option<PathBuf> {
+    std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cargo")))
 }
 
 /// Links into `to` whatever `from` holds and `to` does not.
 fn link_entries(from: &Path, to: &Path) -> Result<()> {
     // Cargo reads its home's settings anyway, and would join their lists to themselves if it met them twice.
-    let cargo_home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let cargo_home = cargo_home.or_else(|| Some(dirs::home_dir()?.join(".cargo")));
+    let cargo_home = cargo_home();
     for entry in std::fs::read_dir(from).into_iter().flatten().flatten() {
         let (path, link) = (entry.path(), to.join(entry.file_name()));
         if Some(&path) != cargo_home.as_ref() && !path.ends_with(".git") && link.symlink_metadata().is_err() {

@@ -7,6 +7,7 @@ use super::cargo::{Patience, Role, Transcript};
 use super::conformance::{Original, observe, works_by_node};
 use super::departure::Departure;
 use super::judge::{Baseline, HASH_SEED, Reach};
+use super::ledger::Identity;
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
@@ -154,6 +155,10 @@ impl Battery for Generated<'_> {
         STEP_LIMITS
     }
 
+    fn identities(&self) -> Vec<Identity> {
+        self.script.identities()
+    }
+
     fn traces_messages(&self) -> bool {
         true
     }
@@ -189,7 +194,7 @@ impl Battery for Generated<'_> {
             executable: artifact.filenames[0].clone().into(),
             listing: Some(self.listing.clone()),
             folder: member.manifest_path.with_file_name("").into(),
-            environment: std::env::vars_os().filter(|(name, _)| name != "RUST_BACKTRACE").collect(),
+            environment: super::environment::lasting(),
             is_optimised,
         };
         let cases = cases_of(&self.script).map(Some).collect();

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::cache::digest;
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
 use super::confine::Confinement;
 use super::doctests;
 use super::history::History;
 use super::judge::Baseline;
+use super::ledger::Identity;
 use super::notes;
 use super::pool::{Case, Pool};
 use super::project::Project;
@@ -144,6 +146,12 @@ impl Battery for OwnTests {
 
     fn limits(&self) -> Limits {
         notes::PATIENT
+    }
+
+    fn identities(&self) -> Vec<Identity> {
+        // Doctests that a macro makes may share a name.
+        let identity = |(at, name)| Identity { name: digest(name), whole: digest((at, name)) };
+        self.names.iter().enumerate().map(identity).collect()
     }
 
     fn traces_messages(&self) -> bool {

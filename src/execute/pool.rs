@@ -7,7 +7,9 @@ use std::sync::{Mutex, RwLock};
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::project::Project;
+use super::room;
 use super::server::{Program, Server};
+use super::turns::Turns;
 use crate::Result;
 use crate::protocol::{Access, Job, Outcome, Recording, Task};
 
@@ -23,6 +25,7 @@ pub struct Case {
 pub struct Pool<'a> {
     programs: &'a [Program],
     confinement: &'a Confinement,
+    turns: Option<&'a Turns>,
     temporary: PathBuf,
     /// Unsealed tests hold this shared, and exclusively when they must have the system to themselves.
     copy: RwLock<&'a mut WorkingCopy>,
@@ -45,6 +48,7 @@ impl<'a> Pool<'a> {
         Ok(Self {
             programs,
             confinement,
+            turns: project.turns.as_ref(),
             temporary,
             copy: RwLock::new(copy),
             writers_started: AtomicUsize::new(0),
@@ -98,7 +102,9 @@ impl<'a> Pool<'a> {
     fn run_unsealed(&self, job: &Job, case: &Case) -> Result<Recording> {
         let job = Job { access: case.access, tasks: vec![case.task], ..*job };
         let is_writer = case.access == Access::Full;
-        let run = || -> Result<Recording> {
+        let run = |is_alone: bool| -> Result<Recording> {
+            let _turn =
+                self.turns.filter(|_| is_writer || is_alone).map(|turns| turns.take(is_alone)).transpose()?;
             let recording = self.send(case.program, job.clone())?.remove(0);
             let temporary = self.temporary_folder();
             if is_writer && std::fs::read_dir(&temporary).map_or(true, |mut entries| entries.next().is_some())
@@ -112,8 +118,10 @@ impl<'a> Pool<'a> {
         let own = usize::from(is_writer);
         let ended_before = self.writers_ended.load(Ordering::SeqCst);
         self.writers_started.fetch_add(own, Ordering::SeqCst);
-        let recording = run();
-        let had_company = self.writers_started.load(Ordering::SeqCst) - ended_before > own;
+        let recording = run(false);
+        let started = self.writers_started.load(Ordering::SeqCst);
+        // Another shard has the same writers, and we cannot see when they run.
+        let had_company = started - ended_before > own || self.turns.is_some() && started > 0;
         let is_disturbed = (is_writer || had_company) && copy.is_disturbed();
         drop(copy);
         let is_sound = |it: &Recording| {
@@ -128,12 +136,29 @@ impl<'a> Pool<'a> {
             if is_sound(&recording) {
                 return Ok(recording);
             }
-            let recording = run();
+            let recording = run(true);
             copy.restore().and(recording)
         });
         // Only now, since its changes were there for others to see until they were undone.
         self.writers_ended.fetch_add(own, Ordering::SeqCst);
-        settled
+        let recording = settled?;
+        if is_writer && recording.outcome != Outcome::Passed {
+            self.rule_out_full_disk(&job, case)?;
+        }
+        Ok(recording)
+    }
+
+    /// A test may have removed what it wrote before it failed, so where space is short the original has to show that it fits.
+    fn rule_out_full_disk(&self, job: &Job, case: &Case) -> Result<()> {
+        room::check(&self.temporary, room::RESERVE)?;
+        let ample =
+            room::check(&self.temporary, room::AMPLE).and(room::check(&std::env::temp_dir(), room::AMPLE));
+        let control = || self.run_unsealed(&Job { active: 0, ..job.clone() }, case);
+        if ample.is_err() && job.active != 0 && control()?.outcome != Outcome::Passed {
+            ample
+        } else {
+            Ok(())
+        }
     }
 
     fn send(&self, program: usize, mut job: Job) -> Result<Vec<Recording>> {

@@ -10,7 +10,10 @@ use super::cargo::{Cargo, CargoFlags, Role, Transcript};
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::guardian;
+use super::inputs::digest_of_files;
+use super::ledger::Ledger;
 use super::runtime::{self, Runtime};
+use super::turns::Turns;
 use super::workshop::Workshop;
 use crate::code::workspace::{Settings, Workspace};
 use crate::code::{CrateRoot, Index};
@@ -27,6 +30,10 @@ pub struct Project {
     pub confinement: Confinement,
     /// As `rustc --version` prints it.
     pub compiler: String,
+    /// Set it to reuse verdicts, and to keep them.
+    pub ledger: Option<Ledger>,
+    /// Set it if other processes may be running the same tests.
+    pub turns: Option<Turns>,
     /// Whether builds keep what helps the next, which costs a first build time.
     pub(super) is_incremental: bool,
     pub(super) host: String,
@@ -44,13 +51,7 @@ pub struct Opening<'a> {
 
 impl Project {
     pub fn open(source: &CodeSource, opening: Opening) -> Result<Self> {
-        let workshop = match source {
-            _ if !opening.is_cached => Workshop::temporary()?,
-            CodeSource::Folder(folder) => Workshop::for_project(folder)?,
-            CodeSource::Published { name, version, .. } => {
-                Workshop::for_project(&Path::new(name).join(version))?
-            }
-        };
+        let workshop = if opening.is_cached { Workshop::for_project(source) } else { Workshop::temporary() }?;
         let (target, tools) = (workshop.kept_folder("target")?, workshop.empty_folder("tools")?);
         let mut cargo = Cargo { folder: tools.clone(), target, tools, flags: opening.flags };
         let mut copy = match source {
@@ -93,6 +94,8 @@ impl Project {
             compiler: version.lines().next().unwrap_or_default().to_owned(),
             host: version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default().to_owned(),
             crates: Vec::new(),
+            ledger: None,
+            turns: None,
             is_incremental: false,
             copy,
             cargo,
@@ -147,8 +150,29 @@ impl Project {
         self.workspace.members.iter().filter(|member| self.packages.contains(&member.name))
     }
 
+    /// Cargo goes by times of change, so it would miss an older file put back into a path dependency outside the copy.
+    fn forget_changed<'n>(&self, by_path: impl Iterator<Item = &'n String>) -> Result<()> {
+        let members = &self.workspace.members;
+        let outsiders: Vec<_> = by_path.filter(|name| members.iter().all(|it| it.name != **name)).collect();
+        if outsiders.is_empty() || matches!(self.workshop, Workshop::Temporary(_)) {
+            return Ok(());
+        }
+        let folders =
+            members.iter().flat_map(|member| &member.dependencies).filter_map(|it| it.path.as_ref());
+        let folders = folders.filter(|folder| !folder.starts_with(self.copy.root()));
+        let now = digest_of_files(folders.map(PathBuf::from)).unwrap_or_default().to_le_bytes();
+        let path = self.workshop.path().join("dependencies");
+        if std::fs::read(&path).is_ok_and(|before| before != now) {
+            let mut clean = self.cargo.command("clean");
+            clean.args(outsiders.iter().map(|name| format!("--package={name}")));
+            guardian::output(&mut clean)?.map_err(Error::internal)?;
+        }
+        Ok(fs_err::write(path, now)?)
+    }
+
     fn settings(&self, common: Vec<Cfg>) -> Result<Settings> {
         let features = self.cargo.features(&self.ids(&self.packages))?;
+        self.forget_changed(features.keys())?;
         let mut settings = Settings { common, features, ..Settings::default() };
         if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {
             // What this builds, the real build needs too.

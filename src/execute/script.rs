@@ -6,6 +6,8 @@ use std::sync::Arc;
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashMap;
 
+use super::cache::digest;
+use super::ledger::Identity;
 use crate::generate::{Step, Test};
 use crate::model::step::Stepper;
 use crate::model::{Call, Reply, System, Value, World};
@@ -116,6 +118,19 @@ impl<'a> Script<'a> {
         std::iter::successors(Some(self.ends[test]), |&node| {
             (self.nodes[node].depth > 0).then(|| self.nodes[node].parent)
         })
+    }
+
+    /// What a test expects is part of it, since the other tests decide which observations are left out.
+    pub fn identities(&self) -> Vec<Identity> {
+        let mut identities: Vec<Identity> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let test = self.tests[node.tests.start];
+            let before = if node.depth > 0 { identities[node.parent] } else { Identity::default() };
+            let name = digest((before.name, test.setup, step_at(test, node.depth).map(|step| &step.call)));
+            let whole = digest((before.whole, name, &node.predicted, node.public, node.private));
+            identities.push(Identity { name, whole });
+        }
+        self.ends.iter().map(|&end| identities[end]).collect()
     }
 
     /// `muted` says of each observation whether it is left out.

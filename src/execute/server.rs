@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use super::confine::Confinement;
+use super::environment::is_for_tests;
 use crate::protocol::{self, Job, Reader, Recording, Writer};
 use crate::{Error, Result};
 
@@ -30,7 +31,7 @@ impl Program {
             .args(&self.listing)
             .current_dir(&self.folder)
             .env_clear()
-            .envs(self.environment.iter().cloned());
+            .envs(self.environment.iter().filter(|(name, _)| is_for_tests(name)).cloned());
         command
     }
 

@@ -1,54 +1,55 @@
 //! The folder in which one project is copied, built and tested. It lies outside the project.
 
-use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use super::cache::Cache;
+use super::temporary::TemporaryFolder;
+use crate::Result;
+use crate::diagnostic::Diagnostic;
+use crate::lock::Lock;
+use crate::subject::CodeSource;
 
-use crate::{Error, Result};
-
-pub struct Workshop {
-    path: PathBuf,
-    _tenure: Tenure,
-}
-
-#[expect(dead_code, reason = "each is held only to be dropped")]
-enum Tenure {
-    Kept { lock: File },
-    Temporary(TempDir),
+pub enum Workshop {
+    Kept(Lock),
+    Temporary(TemporaryFolder),
 }
 
 impl Workshop {
-    /// The project's own folder in the user's cache, which keeps built dependencies from run to run.
-    /// While another run has it, or if there is no cache, a temporary one.
-    pub fn for_project(project: &Path) -> Result<Self> {
-        let key = xxhash_rust::xxh3::xxh3_64(project.as_os_str().as_bytes());
-        let kept = dirs::cache_dir().and_then(|cache| {
-            let path = cache.join(format!("mutarena/{key:016x}"));
-            fs_err::create_dir_all(&path).ok()?;
-            let lock = File::create(path.join("lock")).ok()?;
-            lock.try_lock().ok()?;
-            Some(Self { path: path.canonicalize().ok()?, _tenure: Tenure::Kept { lock } })
-        });
-        kept.map_or_else(Self::temporary, Ok)
+    /// A folder in the user's cache, which keeps built dependencies from run to run. With no cache, a temporary one.
+    pub fn for_project(source: &CodeSource) -> Result<Self> {
+        TemporaryFolder::sweep();
+        Cache::of(source).and_then(|cache| cache.workshop()).map(Self::Kept).or_else(|_| Self::temporary())
     }
 
     pub fn temporary() -> Result<Self> {
-        let folder = TempDir::with_prefix("mutarena-")
-            .map_err(|error| Error::internal(format!("cannot make a temporary folder: {error}")))?;
-        Ok(Self { path: fs_err::canonicalize(folder.path())?, _tenure: Tenure::Temporary(folder) })
+        TemporaryFolder::new().map(Self::Temporary)
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Kept(lock) => lock.folder(),
+            Self::Temporary(folder) => folder.path(),
+        }
+    }
+
+    /// Adds to a failed build's error that what an earlier run built may be to blame.
+    pub fn suspect(&self, error: Diagnostic) -> Diagnostic {
+        let Self::Kept(lock) = self else { return error };
+        error.note(format!(
+            "if `cargo test` builds it, the cache is damaged: delete `{}`",
+            lock.folder().display()
+        ))
     }
 
     /// A folder whose contents may be from an earlier run.
     pub fn kept_folder(&self, name: &str) -> Result<PathBuf> {
-        let path = self.path.join(name);
+        let path = self.path().join(name);
         fs_err::create_dir_all(&path)?;
         Ok(path)
     }
 
     pub fn empty_folder(&self, name: &str) -> Result<PathBuf> {
-        let path = self.path.join(name);
+        let path = self.path().join(name);
         if path.exists() {
             fs_err::remove_dir_all(&path)?;
         }

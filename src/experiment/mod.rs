@@ -7,6 +7,7 @@ mod demo;
 mod drawings;
 mod guidance;
 mod inspect;
+mod memory;
 mod options;
 mod plan;
 mod profile;

@@ -3,10 +3,15 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use rayon::prelude::*;
+
 use super::demo::Demo;
+use super::memory::{Findings, Listener, Memory};
 use super::specimen::{Specimen, open_project, rule_out_unbound};
 use super::trial::{Method, Trial};
 use super::{MutantOptions, Options, Recipe, Run, SubjectRun};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::execute::{Ledger, Turns};
 use crate::mutate::Mutant;
 use crate::progress::Progress;
 use crate::subject::Subject;
@@ -15,25 +20,26 @@ use crate::{Error, Result};
 /// Each path is a subject, a folder of subjects or a cargo project.
 pub fn run(paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<Run> {
     let mut subjects = load(paths)?;
-    subjects.iter_mut().try_for_each(|subject| rule_out_unbound(subject, &options.mutants))?;
     on_workers(options.jobs, || {
         let (seed, repeats, shard) = (options.seed, options.repeat.get(), options.shard);
         let (oracles, settings) = (options.scored_oracles(), options.settings());
         let mut run = Run { seed, repeats, oracles, shard, settings, ..Run::default() };
-        for subject in &subjects {
-            let mut trial = Trial::prepare(subject, options, progress)?;
-            let results = trial.execute(trial.mutants()?, Method::Fast)?;
-            let path = fs_err::canonicalize(subject.folder.join("."))?;
-            let in_repository = trial.specimen.place_in_repository()?;
-            let share_of = shard.map(|_| trial.specimen.mutants_hash(&options.mutants)).transpose()?;
-            let recipe = Recipe { path, in_repository, is_demo: false, options: options.clone() };
-            run.rustc = trial.project.compiler.clone();
-            run.subjects.push(SubjectRun {
-                source_hash: trial.specimen.source_hash()?,
-                share_of,
-                recipe,
-                results,
-            });
+        // All of them now, since a subject's inputs must be those that it was loaded from.
+        let memories: Vec<_> =
+            subjects.par_iter().map(|subject| memory(subject, options, progress)).collect();
+        let recalled: Vec<_> = memories.iter().map(|memory| memory.as_ref()?.recall(progress)).collect();
+        for (subject, _) in subjects.iter_mut().zip(&recalled).filter(|(_, found)| found.is_none()) {
+            rule_out_unbound(subject, &options.mutants)?;
+        }
+        for ((subject, memory), recalled) in subjects.iter().zip(memories).zip(recalled) {
+            let Findings { subject: mut found, compiler, .. } = match (recalled, memory) {
+                (Some(findings), _) => findings,
+                (None, Some(memory)) => find_and_keep(subject, options, &memory, progress)?,
+                (None, None) => find(subject, options, None, progress)?,
+            };
+            found.recipe.options = options.clone();
+            run.rustc = compiler;
+            run.subjects.push(found);
         }
         Ok(run)
     })
@@ -70,6 +76,46 @@ pub(super) fn on_workers<T: Send>(
     let workers =
         rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get)).stack_size(64 << 20);
     workers.build().map_err(|error| Error::internal(error.to_string()))?.install(work)
+}
+
+fn memory(subject: &Subject, options: &Options, progress: &dyn Progress) -> Option<Memory> {
+    let explain = |error: &Error| {
+        let cause = error.diagnostics[0].message.lines().next().unwrap_or_default();
+        let message = format!("no verdict of `{}` is reused or kept", subject.name);
+        progress.warn(&Diagnostic::new(Severity::Note, message).note(cause));
+    };
+    (!options.mutants.no_cache).then(|| Memory::open(subject, options))?.inspect_err(explain).ok()
+}
+
+fn find_and_keep(
+    subject: &Subject,
+    options: &Options,
+    memory: &Memory,
+    progress: &dyn Progress,
+) -> Result<Findings> {
+    memory.ledger.cache.prune();
+    let findings = find(subject, options, Some(memory.ledger.clone()), progress)?;
+    memory.keep(&findings, progress).map(|()| findings)
+}
+
+fn find(
+    subject: &Subject,
+    options: &Options,
+    ledger: Option<Ledger>,
+    progress: &dyn Progress,
+) -> Result<Findings> {
+    let listener = Listener::new(progress);
+    let mut trial = Trial::prepare(subject, options, &listener)?;
+    trial.project.ledger = ledger;
+    trial.project.turns =
+        options.shard.map(|_| Turns::among_runs_of(trial.project.copy.original())).transpose()?;
+    let results = trial.execute(trial.mutants()?, Method::Fast)?;
+    let path = fs_err::canonicalize(subject.folder.join("."))?;
+    let in_repository = trial.specimen.place_in_repository()?;
+    let share_of = options.shard.map(|_| trial.specimen.mutants_hash(&options.mutants)).transpose()?;
+    let recipe = Recipe { path, in_repository, is_demo: false, options: options.clone() };
+    let subject = SubjectRun { source_hash: trial.specimen.source_hash()?, share_of, recipe, results };
+    Ok(Findings { subject, compiler: trial.project.compiler.clone(), warnings: listener.take_warnings() })
 }
 
 /// All of them first, so that a mistake in the last does not wait for the others to run.

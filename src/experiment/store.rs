@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -59,6 +60,13 @@ pub struct Recipe {
     pub options: Options,
 }
 
+/// What is kept in this format.
+pub(super) trait Stored: Serialize + DeserializeOwned {
+    fn subjects(&self) -> &[SubjectRun];
+
+    fn subjects_mut(&mut self) -> &mut [SubjectRun];
+}
+
 const MAGIC: &str = "mutarena-run ";
 
 impl Run {
@@ -66,15 +74,7 @@ impl Run {
     pub const FORMAT_VERSION: u32 = 1;
 
     pub fn save(&self, dir: &Path) -> Result<()> {
-        write_whole(&dir.join(Self::FILE), |out| {
-            let mut out = Checksummed { inner: out, hash: Xxh3Default::new() };
-            writeln!(out, "{MAGIC}{}", Self::FORMAT_VERSION)?;
-            out.write_all(&serde_json::to_vec(self)?)?;
-            writeln!(out)?;
-            let rows = self.subjects.iter().flat_map(|subject| &subject.results.matrix.rows);
-            rows.filter_map(Row::cells).try_for_each(|cells| cells.write_to(&mut out))?;
-            out.inner.write_all(&out.hash.digest().to_le_bytes())
-        })
+        write(&dir.join(Self::FILE), self)
     }
 
     pub fn open(dir: &Path) -> Result<Self> {
@@ -99,7 +99,7 @@ impl Run {
             );
             return Err(Diagnostic::error(message).label("install a newer mutarena").into());
         }
-        check_sum(&mut input).and_then(|()| read_run(&mut input)).map_err(damaged)
+        read_body(&mut input).map_err(damaged)
     }
 }
 
@@ -117,6 +117,34 @@ impl Default for Run {
             subjects: Vec::new(),
         }
     }
+}
+
+impl Stored for Run {
+    fn subjects(&self) -> &[SubjectRun] {
+        &self.subjects
+    }
+
+    fn subjects_mut(&mut self) -> &mut [SubjectRun] {
+        &mut self.subjects
+    }
+}
+
+pub(super) fn write(path: &Path, value: &impl Stored) -> Result<()> {
+    write_whole(path, |out| {
+        let mut out = Checksummed { inner: out, hash: Xxh3Default::new() };
+        writeln!(out, "{MAGIC}{}", Run::FORMAT_VERSION)?;
+        out.write_all(&serde_json::to_vec(value)?)?;
+        writeln!(out)?;
+        let rows = value.subjects().iter().flat_map(|subject| &subject.results.matrix.rows);
+        rows.filter_map(Row::cells).try_for_each(|cells| cells.write_to(&mut out))?;
+        out.inner.write_all(&out.hash.digest().to_le_bytes())
+    })
+}
+
+/// Reads what this build of mutarena wrote.
+pub(super) fn read<T: Stored>(file: impl Read + Seek) -> io::Result<T> {
+    let mut input = BufReader::with_capacity(1 << 16, file);
+    read_version(&mut input).and_then(|_| read_body(&mut input))
 }
 
 fn read_version(input: &mut impl BufRead) -> io::Result<u32> {
@@ -142,18 +170,19 @@ fn check_sum(input: &mut (impl BufRead + Seek)) -> io::Result<()> {
     input.seek(io::SeekFrom::Start(start)).map(drop)
 }
 
-fn read_run(input: &mut impl BufRead) -> io::Result<Run> {
+fn read_body<T: Stored>(input: &mut (impl BufRead + Seek)) -> io::Result<T> {
+    check_sum(input)?;
     let mut json = Vec::new();
     input.read_until(b'\n', &mut json)?;
-    let mut run: Run = serde_json::from_slice(&json)?;
-    for SubjectRun { results, .. } in &mut run.subjects {
+    let mut value: T = serde_json::from_slice(&json)?;
+    for SubjectRun { results, .. } in value.subjects_mut() {
         for row in &mut results.matrix.rows {
             if let Row::Judged(cells) = row {
                 *cells = Cells::read_from(input, results.tests.len())?;
             }
         }
     }
-    Ok(run)
+    Ok(value)
 }
 
 struct Checksummed<W> {

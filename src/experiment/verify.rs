@@ -88,6 +88,10 @@ fn difference(results: &SubjectResults, fast: &Row, plain: &Row, stops_early: bo
         (Some(_), None) => return Some("the run judged it, but it does not compile".to_owned()),
         (None, Some(_)) => return Some("the run found it unviable, but it compiles".to_owned()),
     };
+    let all = results.chosen_tests();
+    if fast.hides_killer_among(&all) && plain.outcome(&all).weakest.is_none_or(|it| it > Oracle::HEADLINE) {
+        return Some("it is killed in the run, and passes every test compiled alone".to_owned());
+    }
     let mut cells = results.tests.iter().zip(fast.iter().zip(plain.iter()));
     let (test, (fast, plain)) = cells
         .find(|(test, (fast, plain))| *fast != Cell::Skipped && !agree(test, *fast, *plain, stops_early))?;

@@ -21,7 +21,11 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             let message = format!("cannot write `{}`: {error}", path.display());
-            Err(if is_bad_path(&error) { Error::input(message) } else { Error::internal(message) })
+            Err(if is_bad_path(&error) {
+                Error::input(message)
+            } else {
+                io::Error::new(error.kind(), message).into()
+            })
         }
         _ => Ok(()),
     }

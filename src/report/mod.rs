@@ -5,6 +5,7 @@ mod content;
 mod csv;
 mod document;
 mod file;
+mod folder;
 mod guided;
 mod html;
 mod latex;
@@ -25,6 +26,7 @@ pub(crate) use self::csv::Sheet;
 pub use self::csv::write_matrix;
 use document::{Block, Part};
 pub use file::write_whole;
+pub use folder::Folder;
 pub use mutant::describe_mutant;
 pub use publish::{check_publishable, publish};
 pub use survivors::{github_annotations, write_sarif};
@@ -38,6 +40,11 @@ type Fill<'a> = &'a (dyn Fn(&mut dyn Write) -> io::Result<()> + Sync);
 
 /// Analyses a run and writes every result file into `dir`. Returns the summary for the terminal.
 pub fn write(dir: &Path, run: &Run) -> Result<String> {
+    write_as(dir, dir, run)
+}
+
+/// The summary says that the files are in `shown`.
+fn write_as(dir: &Path, shown: &Path, run: &Run) -> Result<String> {
     let tallies: Vec<_> = run.subjects.iter().map(|subject| Tally::new(&subject.results)).collect();
     let for_programs = || {
         write_all(
@@ -64,7 +71,7 @@ pub fn write(dir: &Path, run: &Run) -> Result<String> {
             ],
         )?;
         write_charts(dir, &parts)?;
-        Ok(terminal::summary(run, &tallies, &studies, &parts, dir))
+        Ok(terminal::summary(run, &tallies, &studies, &parts, shown))
     };
     let (written, summary) = rayon::join(for_programs, for_people);
     written.and(summary)
@@ -75,21 +82,11 @@ fn write_all(dir: &Path, files: &[(&str, Fill)]) -> Result<()> {
 }
 
 fn write_charts(dir: &Path, parts: &[Part]) -> Result<()> {
-    let mut written = Vec::new();
     for part in parts {
         for block in part.blocks() {
             let Block::Figure(figure) = block else { continue };
-            let path = dir.join(part.path_of(figure));
-            write_whole(&path, |out| out.write_all(chart::standalone(&figure.svg).as_bytes()))?;
-            written.push(path);
-        }
-    }
-    // A chart left by an earlier run would pass for one of this run.
-    for path in std::fs::read_dir(dir.join("charts")).into_iter().flatten().flatten().map(|it| it.path()) {
-        let is_ours =
-            || std::fs::read(&path).is_ok_and(|bytes| bytes.starts_with(chart::SIGNATURE.as_bytes()));
-        if !written.contains(&path) && is_ours() {
-            fs_err::remove_file(&path)?;
+            let svg = chart::standalone(&figure.svg);
+            write_whole(&dir.join(part.path_of(figure)), |out| out.write_all(svg.as_bytes()))?;
         }
     }
     Ok(())

@@ -43,6 +43,8 @@ pub fn describe_mutant(results: &SubjectResults, index: usize) -> String {
         for (number, step) in (1..).zip(&results.tests[test].steps) {
             text += &format!("{number:>4}. {}\n", one_line(step));
         }
+    } else if cells.hides_killer_among(&results.chosen_tests()) {
+        text += "\nTo see which test detects it, run without `--first-kill`.\n";
     }
     text
 }

@@ -1,9 +1,8 @@
 //! Whatever mutants make tests do, the user's files and machine come to no harm.
 
 use std::process::Stdio;
-use std::time::Duration;
 
-use crate::sandbox::{Sandbox, files_under};
+use crate::sandbox::{Sandbox, eventually, files_under};
 
 const CONDITIONS: &str = "--operators condition --no-doctests";
 
@@ -77,13 +76,6 @@ fn processes_with(word: &str) -> usize {
         .unwrap()
         .filter_map(|entry| std::fs::read(entry.ok()?.path().join("cmdline")).ok());
     commands.filter(|command| String::from_utf8_lossy(command).contains(word)).count()
-}
-
-fn eventually(holds: impl Fn() -> bool) -> bool {
-    (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        holds()
-    })
 }
 
 #[test]

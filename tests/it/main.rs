@@ -2,10 +2,12 @@
 
 mod arrows;
 mod binding;
+mod cache;
 mod check;
 mod ci;
 mod demo;
 mod diffs;
+mod durable;
 mod experiment;
 mod formats;
 mod guided;

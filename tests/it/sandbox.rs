@@ -76,6 +76,17 @@ impl Sandbox {
         Run::open(&self.path("mutarena.out")).unwrap().subjects.remove(0).results
     }
 
+    /// Checks that two folders hold the same files, byte for byte.
+    #[track_caller]
+    pub fn assert_same_files(&self, ours: &str, theirs: &str) {
+        let [ours, theirs] = [ours, theirs].map(|folder| self.path(folder));
+        assert_eq!(files_under(&ours), files_under(&theirs));
+        for file in files_under(&ours) {
+            let is_same = fs::read(ours.join(&file)).unwrap() == fs::read(theirs.join(&file)).unwrap();
+            assert!(is_same, "{} differs", file.display());
+        }
+    }
+
     /// Runs, and checks every line that ends as `// VERDICT: part of a mutant's description`.
     pub fn check_marks(&self, options: &str) -> SubjectResults {
         let results = self.run(options);
@@ -129,6 +140,13 @@ pub fn verdicts(results: &SubjectResults, file: &Path, line: usize, parts: &[&st
     verdicts.sort();
     verdicts.dedup();
     verdicts
+}
+
+pub fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        holds()
+    })
 }
 
 /// Relative to the folder, in order.
