@@ -48,6 +48,10 @@ pub fn run(args: Args) -> Result<()> {
     let input = Input::load(&args.paths, &mutants)?;
     let (loaded, restrictions) = input.model();
     let subject = if let Input::Subject(subject) = &input { Some(&**subject) } else { None };
+    if args.format == Format::Rust && subject.is_none() {
+        let error = Diagnostic::error("`--format rust` needs a subject, which binds the model to its code");
+        return Err(error.note(format!("name the folder that holds `{CONFIG_FILE}`")).into());
+    }
     let is_guided = |selection: &Selection| selection.criteria() == [Criterion::Guided];
     // The guided suite's search gives the same warnings.
     if subject.is_none() || !args.suite.iter().any(is_guided) {
@@ -75,7 +79,15 @@ pub fn run(args: Args) -> Result<()> {
             &Diagnostic::warning(message).note("the text and json formats say which, and why"),
         );
     }
-    let write = |out: &mut dyn std::io::Write| export::write(out, args.format, &loaded.system, &suites);
+    let stem = args.out.as_ref().and_then(|path| path.file_stem()?.to_str());
+    let rust = subject
+        .filter(|_| args.format == Format::Rust)
+        .map(|subject| experiment::export_rust(subject, &suites, stem, &mutants, &Terminal::new()));
+    let rust = rust.transpose()?;
+    let write = |out: &mut dyn std::io::Write| match &rust {
+        Some(text) => out.write_all(text.as_bytes()),
+        None => export::write(out, args.format, &loaded.system, &suites),
+    };
     model::with_deep_stack(|| match &args.out {
         Some(path) => report::write_whole(path, write),
         None => {

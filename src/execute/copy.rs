@@ -146,8 +146,10 @@ impl WorkingCopy {
         let place = self.own(&self.root.join(path))?;
         let text = match self.overlay.get(path) {
             Some(text) => text.clone().into_bytes(),
+            None if !self.original.join(path).exists() => return Ok(fs_err::remove_file(place)?),
             None => fs_err::read(self.original.join(path))?,
         };
+        fs_err::create_dir_all(place.with_file_name(""))?;
         // The file may be read-only, or a link.
         _ = fs_err::remove_file(&place);
         Ok(fs_err::write(place, text)?)

@@ -13,6 +13,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::script::{Script, distinct};
 use super::server::Program;
+use super::witness::{Testimony, witness};
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Generator, Restrictions, Test};
@@ -35,6 +36,8 @@ pub struct Generated<'a> {
     pub caveats: Vec<String>,
     /// For each observation, whether it was seen to vary.
     pub(super) muted: Vec<bool>,
+    /// If there is one, testing the original fills it in.
+    pub testimony: Option<Testimony>,
 }
 
 /// A step of the original that needs more than this does not end.
@@ -72,6 +75,7 @@ impl<'a> Generated<'a> {
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: vec![false; driver.observations.len()],
+            testimony: None,
         })
     }
 
@@ -95,6 +99,7 @@ impl<'a> Generated<'a> {
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: self.muted.clone(),
+            testimony: None,
         })
     }
 
@@ -256,6 +261,9 @@ impl Battery for Generated<'_> {
         let original = observe(&mut self.script, [&first, &second], self.muted.clone());
         self.muted.clone_from(&original.muted);
         fs_err::write(&self.listing, self.script.encode(&original.muted))?;
+        if let Some(testimony) = &mut self.testimony {
+            *testimony = witness(&pool, &mut cases, &self.script, slots, STEP_LIMITS)?;
+        }
 
         let muted = self.driver.observations.iter().zip(&original.muted).filter(|(_, is_muted)| **is_muted);
         let names: std::collections::BTreeSet<&str> =

@@ -5,6 +5,7 @@ mod claims;
 mod controls;
 mod demo;
 mod drawings;
+mod export;
 mod guidance;
 mod inspect;
 mod memory;
@@ -23,6 +24,7 @@ mod wanted;
 
 pub use changes::Changes;
 pub use controls::Controls;
+pub use export::export_rust;
 pub use guidance::guided_suite;
 pub use inspect::inspect;
 pub use options::*;

@@ -3,6 +3,8 @@
 mod csv;
 mod graph;
 mod json;
+mod names;
+pub(crate) mod rust;
 mod text;
 
 pub use graph::{Notation, draw};
@@ -21,6 +23,8 @@ pub enum Format {
     Json,
     /// A test case matrix: a row for each test, with its conditions and data
     Csv,
+    /// `#[test]` functions to keep in the crate. It needs a subject, whose code it runs
+    Rust,
 }
 
 pub fn write(out: &mut dyn Write, format: Format, system: &System, suites: &[Suite]) -> io::Result<()> {
@@ -28,6 +32,7 @@ pub fn write(out: &mut dyn Write, format: Format, system: &System, suites: &[Sui
         Format::Text => text::write(out, system, suites),
         Format::Json => json::write(out, system, suites),
         Format::Csv => csv::write(out, system, suites),
+        Format::Rust => Err(io::Error::other("Rust tests need a subject: see `experiment::export_rust`")),
     }
 }
 

@@ -10,6 +10,10 @@ use super::lookup::{Declared, Lookup, is_inherent, item_path, member};
 use super::snippet::{Role, identifier, words};
 use crate::code::{Definition, Edit, Fields, ModuleId, Namespace, Reach, Shape, Visibility};
 
+/// What bindings may use, though a `no_std` crate's prelude lacks it.
+pub const STD_NAMES: [&str; 7] =
+    ["vec", "format", "vec::Vec", "boxed::Box", "string::String", "string::ToString", "borrow::ToOwned"];
+
 /// The names that the driver uses. Only what has such a name is made visible, so that little else resolves anew.
 struct Mentions {
     fields: BTreeSet<String>,
@@ -38,16 +42,7 @@ impl Driver {
                 imports.push(format!("{} as _", item_path(index, "crate", it.module, &it.name)));
             }
         }
-        // A `no_std` crate's prelude lacks these.
-        for path in [
-            "vec",
-            "format",
-            "vec::Vec",
-            "boxed::Box",
-            "string::String",
-            "string::ToString",
-            "borrow::ToOwned",
-        ] {
+        for path in STD_NAMES {
             if !is_in_root(path.rsplit(':').next().unwrap_or(path)) {
                 imports.push(format!("super::std::{path}"));
             }

@@ -191,7 +191,7 @@ impl Binding<'_> {
 }
 
 /// An owned value as a parameter of this type takes it.
-fn pass(value: &str, parameter: &syn::Type) -> String {
+pub fn pass(value: &str, parameter: &syn::Type) -> String {
     match parameter {
         syn::Type::Reference(reference) if reference.mutability.is_some() => format!("&mut {value}"),
         syn::Type::Reference(reference)
@@ -208,7 +208,7 @@ fn pass(value: &str, parameter: &syn::Type) -> String {
     }
 }
 
-fn spelling(code: &impl ToTokens) -> String {
+pub fn spelling(code: &impl ToTokens) -> String {
     code.to_token_stream().to_string().replace(' ', "")
 }
 

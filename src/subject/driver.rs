@@ -22,6 +22,7 @@ pub struct Driver {
     helpers: Option<Span>,
     /// The objects that some call consumes. Each is held in an `Option`.
     mortals: BTreeSet<(SetupId, ObjectId)>,
+    names_types: bool,
     /// Every observation, by the number that the driver gives it.
     pub observations: Vec<Observation>,
     /// In the driver's order, each with the observations that follow each step.
@@ -41,9 +42,32 @@ use self::__runtime::protocol::{Digest as __Digest, Tag as __Tag};
 impl Binding<'_> {
     /// For all that these tests call.
     pub fn driver(&self, tests: &[&Test]) -> Result<Driver, Vec<Diagnostic>> {
-        let shapes =
-            tests.iter().flat_map(|test| test.steps.iter().map(|step| CallShape::of(test.setup, &step.call)));
-        Driver::new(self, tests.iter().map(|test| test.setup), shapes)
+        Driver::for_tests(self, tests, false)
+    }
+
+    /// As `driver`, and the observations of each result and public observer start with the name of its type.
+    pub fn driver_naming_types(&self, tests: &[&Test]) -> Result<Driver, Vec<Diagnostic>> {
+        Driver::for_tests(self, tests, true)
+    }
+
+    /// The code that follows the building of the objects and each step, with the object that it is about.
+    pub fn after_step(&self, setup: SetupId) -> Bound<Vec<(Option<ObjectId>, Snippet)>> {
+        let mut hooks = Vec::new();
+        for (id, object) in ObjectId::enumerate(&self.system.setups[setup].objects) {
+            if let Some(hook) = &self.config(object.class).after_step {
+                hooks.push((Some(id), self.code(hook)?.on(&self.needed_place(setup, id)?.path)));
+            }
+        }
+        if let Some(hook) = self.subject.config.test.after_step.as_ref().filter(|_| setup == SetupId::SYSTEM)
+        {
+            hooks.push((None, self.code(hook)?));
+        }
+        Ok(hooks)
+    }
+
+    /// The outermost owner of an object, or itself.
+    pub fn root_of(&self, setup: SetupId, object: ObjectId) -> ObjectId {
+        self.object(setup, object).owner.map_or(object, |(owner, _)| self.root_of(setup, owner))
     }
 }
 
@@ -54,10 +78,32 @@ impl Driver {
         setups: impl IntoIterator<Item = SetupId>,
         calls: impl IntoIterator<Item = CallShape>,
     ) -> Result<Self, Vec<Diagnostic>> {
+        Self::default().written(binding, setups, calls)
+    }
+
+    /// Whether some call consumes the object of this name, so that observers see it through a reference.
+    pub fn is_mortal(&self, binding: &Binding, setup: SetupId, name: &str) -> bool {
+        self.mortals
+            .iter()
+            .any(|&(of, object)| of == setup && identifier(&binding.object(setup, object).name) == name)
+    }
+
+    fn for_tests(binding: &Binding, tests: &[&Test], names_types: bool) -> Result<Self, Vec<Diagnostic>> {
+        let shapes =
+            tests.iter().flat_map(|test| test.steps.iter().map(|step| CallShape::of(test.setup, &step.call)));
+        Self { names_types, ..Self::default() }.written(binding, tests.iter().map(|test| test.setup), shapes)
+    }
+
+    fn written(
+        self,
+        binding: &Binding,
+        setups: impl IntoIterator<Item = SetupId>,
+        calls: impl IntoIterator<Item = CallShape>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut driver = Self {
             setups: setups.into_iter().map(|setup| (setup, 0..0)).collect(),
             calls: calls.into_iter().map(|call| (call, 0..0)).collect(),
-            ..Self::default()
+            ..self
         };
         let consumes =
             |shape: &&CallShape| binding.call(shape).is_ok_and(|call| call.consumption != Consumption::Kept);
@@ -168,19 +214,15 @@ impl Driver {
     }
 
     fn after_step(&mut self, binding: &Binding, setup: SetupId) -> Bound<()> {
-        for (id, object) in ObjectId::enumerate(&binding.system.setups[setup].objects) {
-            if let Some(hook) = &binding.config(object.class).after_step {
-                let hook = binding.code(hook)?.on(&binding.needed_place(setup, id)?.path);
-                self.while_alive(binding, setup, id, |driver| {
-                    driver.statements(&hook);
-                    Ok(())
-                })?;
+        for (object, hook) in binding.after_step(setup)? {
+            let write = |driver: &mut Self| {
+                driver.statements(&hook);
+                Ok(())
+            };
+            match object {
+                Some(object) => self.while_alive(binding, setup, object, write)?,
+                None => write(self)?,
             }
-        }
-        if let Some(hook) =
-            binding.subject.config.test.after_step.as_ref().filter(|_| setup == SetupId::SYSTEM)
-        {
-            self.statements(&binding.code(hook)?);
         }
         Ok(())
     }
@@ -193,10 +235,10 @@ impl Driver {
         object: ObjectId,
         write: impl FnOnce(&mut Self) -> Bound<()>,
     ) -> Bound<()> {
-        let owners = std::iter::successors(Some(object), |&id| Some(binding.object(setup, id).owner?.0));
-        let Some(root) = owners.last().filter(|&root| self.mortals.contains(&(setup, root))) else {
+        let root = binding.root_of(setup, object);
+        if !self.mortals.contains(&(setup, root)) {
             return write(self);
-        };
+        }
         let (name, first) = (identifier(&binding.object(setup, root).name), self.observations.len());
         self.line(&format!("if let Some(mut {name}) = {name}.as_mut() {{"));
         write(self)?;
@@ -222,6 +264,9 @@ impl Driver {
         };
         // A public observer is called even when nothing is compared, since a test would call it.
         self.code(&format!("{{ let __value = &{};", code.operand()), &code.origin);
+        if !is_private {
+            self.name_type(&format!("`{name}`"), &code.origin);
+        }
         let is_extra = matches!(observed, Observed::Extra);
         if !is_extra {
             let aspect = Aspect::Object(object, observed, ty.clone());
@@ -286,6 +331,7 @@ impl Driver {
         let operation = &binding.system.operations[shape.operation];
         let origin = &call.code.origin;
         let name = format!("the result of `{}`", operation.name);
+        self.name_type(&name, origin);
         let flag = |flag: &str| format!("__runner.out().flag({flag});");
         self.code("let __reply = (&&__Seen(__value)).__reply();", origin);
         // `false` and `None` may be an accepted call's result too, so only their absence proves anything.
@@ -333,6 +379,13 @@ impl Driver {
         Ok(())
     }
 
+    fn name_type(&mut self, name: &str, origin: &Span) {
+        if self.names_types {
+            let writing = "__runner.out().text(self::std::any::type_name_of_val(__value));";
+            self.observe(name.to_owned(), Aspect::TypeName, writing, origin);
+        }
+    }
+
     fn observe(&mut self, name: String, aspect: Aspect, writing: &str, origin: &Span) {
         self.code(&format!("if __runner.wants({}) {{ {writing} }}", self.observations.len()), origin);
         self.observations.push(Observation { name, aspect });
@@ -366,7 +419,7 @@ fn is_all_modelled(ty: &Type) -> bool {
 }
 
 /// The text before and after `test()`.
-fn split_around(around: &Snippet) -> Bound<(Snippet, Snippet)> {
+pub fn split_around(around: &Snippet) -> Bound<(Snippet, Snippet)> {
     let is_test =
         |word: &&super::snippet::Word| word.name == "test" && matches!(word.role, Role::Free { .. });
     let is_once = words(&around.text).iter().filter(is_test).count() == 1;

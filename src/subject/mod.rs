@@ -19,13 +19,20 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+pub(crate) use access::STD_NAMES;
 pub use arrows::{Arrow, drawn_arrows, goes_by, trigger};
-pub use binding::Binding;
+pub use binding::{Binding, Bound};
+pub(crate) use call::{BoundCall, Consumption, Refusal, pass, spelling};
 pub use call::{CallShape, toml_key};
 pub use config::{Config, Text};
 pub use driver::Driver;
+pub(crate) use driver::split_around;
+pub(crate) use lookup::item_path;
 pub use lookup::{Declared, Lookup};
+pub(crate) use observation::Aspect;
+pub(crate) use observer::{Observed, Observer};
 pub use snippet::identifier;
+pub(crate) use snippet::{Role, Snippet, Word, words};
 pub use unbound::{Missing, Unbound};
 
 use crate::diagnostic::Diagnostic;

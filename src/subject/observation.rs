@@ -21,6 +21,8 @@ pub enum Aspect {
     Result(Type),
     Object(ObjectId, Observed, Type),
     Unpredicted,
+    /// The Rust type of the value that the next observations are of.
+    TypeName,
 }
 
 impl Observation {
@@ -49,7 +51,7 @@ impl Observation {
                 .flatten()
                 .map(|chart| chart.states[StateId(from.int() as u32)].name.clone()),
             Aspect::Result(ty) | Aspect::Object(_, _, ty) => shown(ty, from),
-            Aspect::Unpredicted => None,
+            Aspect::Unpredicted | Aspect::TypeName => None,
         };
         described.unwrap_or_else(|| "something that the model has no value for".to_owned())
     }

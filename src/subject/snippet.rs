@@ -20,7 +20,7 @@ pub struct Snippet {
 pub struct Word {
     pub name: String,
     pub role: Role,
-    range: Range<usize>,
+    pub range: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,12 @@ pub enum Role {
     Member,
     /// `name::`, or a name alone.
     Free { starts_path: bool },
+}
+
+impl Word {
+    pub fn is_free(&self) -> bool {
+        matches!(self.role, Role::Free { .. })
+    }
 }
 
 impl Snippet {

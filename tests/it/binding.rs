@@ -184,9 +184,9 @@ impl<T> Receiver<'_, T> {
 }
 "#;
 
-#[test]
-fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
-    let sandbox = Sandbox::new(&[
+/// A subject whose binding has handles, helpers, hooks and an observation that varies.
+pub fn channel() -> Sandbox {
+    Sandbox::new(&[
         ("src/lib.rs", CHANNEL),
         (
             "model.puml",
@@ -220,7 +220,12 @@ fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
             refuses.default = "never"
             "#,
         ),
-    ]);
+    ])
+}
+
+#[test]
+fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
+    let sandbox = channel();
     let results = sandbox.check_marks("--suite statechart:transition,class:operation --operators arithmetic");
     assert_eq!(
         results.caveats,

@@ -9,6 +9,7 @@ mod demo;
 mod diffs;
 mod durable;
 mod experiment;
+mod exported_rust;
 mod formats;
 mod guided;
 mod harm;
