@@ -13,7 +13,7 @@ use crate::subject::Subject;
 use crate::{Error, Result};
 
 /// Beyond this, the compiler takes minutes over the file and nobody would read it.
-const MAX_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 5_000;
 
 /// `stem` is the name that the file will have, if that is known.
 pub fn export_rust(

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::text::reason;
+use super::{class_alone, predicted_result};
 use crate::generate::{GoalCounts, Speller, Step, Suite};
 use crate::model::{Reply, System, Type, Value};
 
@@ -55,7 +56,7 @@ pub fn write(out: &mut dyn Write, system: &System, suites: &[Suite]) -> io::Resu
         document.notes.extend(&suite.notes);
         for test in &suite.tests {
             let speller = Speller::new(system, test.setup);
-            let alone = speller.setup.alone.map(|class| system.classes[class].name.as_str());
+            let alone = class_alone(speller);
             let steps = test.steps.iter().map(|step| entry(speller, step)).collect();
             document.tests.push(TestEntry { name: &test.name, suite: &suite.name, alone, steps });
         }
@@ -88,10 +89,7 @@ fn entry<'a>(speller: Speller<'a>, step: &'a Step) -> StepEntry<'a> {
             .map(|(arg, it)| (&*it.name, Typed(speller, arg, &it.ty)))
             .collect(),
         refused: step.reply == Reply::Refused,
-        result: match &step.reply {
-            Reply::Returned(Value::Unit | Value::Unknown) | Reply::Refused => None,
-            Reply::Returned(value) => Some(Typed(speller, value, &operation.returns)),
-        },
+        result: predicted_result(step).map(|value| Typed(speller, value, &operation.returns)),
         states: speller.states(&step.after),
         preamble: step.is_preamble,
     }
@@ -100,7 +98,7 @@ fn entry<'a>(speller: Speller<'a>, step: &'a Step) -> StepEntry<'a> {
 impl Serialize for Typed<'_> {
     fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let Self(speller, value, ty) = *self;
-        let inner = if let Type::Option(item) | Type::List { item, .. } = ty { item } else { &Type::Opaque };
+        let inner = ty.item();
         match (value, ty) {
             (Value::Bool(value), _) => out.serialize_bool(*value),
             (Value::Int(value), _) => out.serialize_i128(*value),

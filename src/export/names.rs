@@ -39,10 +39,12 @@ impl Names {
     }
 }
 
-/// With what would end the line or turn it round written as an escape.
+/// With what would end the line, turn it round or is no character written as an escape.
 pub fn escaped_line(text: &str) -> String {
-    let is_unruly =
-        |it: char| it.is_control() || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unruly = |it: char| {
+        it.is_control()
+            || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     text.chars()
         .map(|it| if is_unruly(it) { it.escape_default().collect() } else { it.to_string() })
         .collect()

@@ -16,7 +16,7 @@ impl System {
             (Value::Enum(at), _) => format!("variant {at}"),
             (Value::Object(object), _) => self.setups[setup].objects[*object].name.clone(),
             (Value::Option(None), _) => "None".to_owned(),
-            (Value::Option(Some(content)), _) => format!("Some({})", self.show(setup, item_of(ty), content)),
+            (Value::Option(Some(content)), _) => format!("Some({})", self.show(setup, ty.item(), content)),
             (Value::Record(fields), Type::Record(record)) => {
                 let each = record.fields.iter().zip(&**fields);
                 let fields =
@@ -24,7 +24,7 @@ impl System {
                 format!("{} {{ {} }}", record.name, listed(fields))
             }
             (Value::List(items) | Value::Record(items), _) => {
-                format!("[{}]", listed(items.iter().map(|item| self.show(setup, item_of(ty), item))))
+                format!("[{}]", listed(items.iter().map(|item| self.show(setup, ty.item(), item))))
             }
         }
     }
@@ -102,10 +102,6 @@ impl Chart {
     pub fn leaf_names(&self, configuration: &Configuration) -> Vec<&str> {
         configuration.leaves.iter().map(|&leaf| &*self.states[leaf].name).collect()
     }
-}
-
-fn item_of(ty: &Type) -> &Type {
-    if let Type::Option(item) | Type::List { item, .. } = ty { item } else { &Type::Opaque }
 }
 
 fn listed(items: impl Iterator<Item = String>) -> String {

@@ -95,6 +95,11 @@ impl Type {
         Self::integers(i64::MIN.into()..=i64::MAX.into())
     }
 
+    /// What an option or a list holds. For any other type, it is opaque.
+    pub fn item(&self) -> &Self {
+        if let Self::Option(item) | Self::List { item, .. } = self { item } else { &Self::Opaque }
+    }
+
     /// Whether no part of it is opaque.
     pub fn is_known(&self) -> bool {
         match self {

@@ -103,6 +103,19 @@ fn tests_of_a_private_class_are_a_module_inside_the_crate_and_strings_stay_text(
 }
 
 #[test]
+fn an_observer_that_changes_its_object_is_called_as_often_as_it_was() {
+    let code = "#[derive(Default)]\npub struct Meter(std::cell::Cell<u32>);\nimpl Meter {\n\
+        pub fn tap(&self) {}\npub fn shake(&self) {}\npub fn reads(&self) -> u32 { self.0.get() }\n\
+        pub fn level(&self) -> u8 { self.0.set(self.0.get() + 1); 0 }\n}\n";
+    let chart = "@startuml Meter\nnote as N\ndeclare\nlevel: 0..=1\nend note\n\
+        [*] --> New\nNew --> Tapped : tap\nNew --> Shaken : shake\n@enduml\n";
+    let binding = "[classes.Meter]\nstate = false\nobserve = [\"self.reads()\"]\n";
+    let sandbox = Sandbox::new(&[("src/lib.rs", code), ("meter.puml", chart), ("mutarena.toml", binding)]);
+    let text = adopt(&sandbox, "statechart:transition");
+    assert_eq!(text.matches("assert_eq!(meter.reads(), 2);").count(), 2, "{text}");
+}
+
+#[test]
 fn rust_needs_a_subject_and_a_failed_export_keeps_the_old_file() {
     let sandbox = Sandbox::of_fixture("door");
     sandbox.write("kept.rs", "// Mine.");
@@ -126,7 +139,7 @@ fn the_question_checkers_exported_tests_kill_what_their_suites_did() {
     fs_err::remove_dir_all(sandbox.path("tests")).unwrap();
     for file in files_under(&sandbox.path("src")) {
         let file = format!("src/{}", file.display());
-        sandbox.write(&file, sandbox.read(&file).split("\n#[cfg(test)]").next().unwrap());
+        sandbox.write(&file, &sandbox.read(&file).replace("#[test]", "#[cfg(any())]"));
     }
     let faults = toml::Value::from(format!("{}/mutants/{name}", env!("CARGO_MANIFEST_DIR")));
     sandbox.write("mutarena.toml", &format!("faults = {faults}\n{}", sandbox.read("mutarena.toml")));

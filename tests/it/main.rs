@@ -10,6 +10,7 @@ mod diffs;
 mod durable;
 mod experiment;
 mod exported_rust;
+mod exports;
 mod formats;
 mod guided;
 mod harm;

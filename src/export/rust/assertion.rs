@@ -173,6 +173,12 @@ impl<'a> Assertions<'a> {
     }
 
     fn holds(&mut self, condition: &str, is_so: bool) {
+        let parsed = syn::parse_str(bare(condition));
+        if let (false, Ok(syn::Expr::Unary(syn::ExprUnary { op: syn::UnOp::Not(_), .. }))) = (is_so, &parsed)
+            && let Some(negated) = bare(condition).strip_prefix('!')
+        {
+            return self.holds(negated, true);
+        }
         let is_comparison = matches!(syn::parse_str(condition), Ok(syn::Expr::Binary(_)));
         self.add(match (is_so, is_comparison) {
             (true, _) => format!("assert!({});", bare(condition)),

@@ -20,8 +20,6 @@ pub struct Author<'a> {
     testimony: &'a Testimony,
     /// The public ones.
     observers: BTreeMap<SetupId, Vec<Observer>>,
-    /// The steps after which an earlier test has checked the objects.
-    checked: BTreeSet<usize>,
     pub caveats: BTreeSet<String>,
 }
 
@@ -46,7 +44,7 @@ impl<'a> Author<'a> {
         };
         let (observers, caveats) =
             (driver.setups.keys().map(public).collect(), testimony.varying.iter().map(caveat));
-        Self { binding, driver, testimony, observers, checked: BTreeSet::new(), caveats: caveats.collect() }
+        Self { binding, driver, testimony, observers, caveats: caveats.collect() }
     }
 
     /// `path` is the test's in the testimony.
@@ -71,13 +69,7 @@ impl<'a> Author<'a> {
                     paragraph.push(statements(&hook.text));
                 }
             }
-            let is_new = self.checked.insert(node);
-            for (at, sighting) in sightings.enumerate() {
-                // What the model predicts only reads. Any other observer may change its object, so it is always called.
-                if is_new || matches!(self.observers[&test.setup][at].observed, Observed::Extra) {
-                    paragraph.extend(self.observation(test.setup, at, &sighting)?);
-                }
-            }
+            paragraph.extend(self.observations(test.setup, sightings)?);
             let is_long = paragraph.len() > 1;
             if step.is_some() && (is_long || was_long) {
                 lines.push(String::new());
@@ -146,6 +138,25 @@ impl<'a> Author<'a> {
             }
             result.aspects.iter().try_for_each(|aspect| reply(assertions, actual, &bound, is_refused, aspect))
         })
+    }
+
+    /// Any observer but a state's predicate may change its object, so only a predicate's repeated line is spared.
+    fn observations(
+        &mut self,
+        setup: SetupId,
+        sightings: impl Iterator<Item = Sighting<'a>>,
+    ) -> Bound<Vec<String>> {
+        let (mut lines, mut predicates) = (Vec::new(), BTreeSet::new());
+        for (at, sighting) in sightings.enumerate() {
+            let mut own = self.observation(setup, at, &sighting)?;
+            match self.observers[&setup][at].observed {
+                Observed::Predicate(_) => own.retain(|line| predicates.insert(line.clone())),
+                Observed::Extra => predicates.clear(),
+                _ => own.retain(|line| !predicates.contains(line)),
+            }
+            lines.extend(own);
+        }
+        Ok(lines)
     }
 
     fn observation(&mut self, setup: SetupId, at: usize, sighting: &Sighting<'a>) -> Bound<Vec<String>> {
