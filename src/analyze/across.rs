@@ -82,7 +82,7 @@ impl Group {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Own => "own subjects",
+            Self::Own => "our own subjects",
             Self::Published => "published crates",
             Self::All => "all subjects",
         }

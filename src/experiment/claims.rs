@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::wanted::SuiteName;
 use crate::analyze::{Claim, Measure, Prediction};
 use crate::diagnostic::Diagnostic;
 use crate::generate::Selection;
@@ -28,8 +29,9 @@ pub struct WrittenClaim {
 type Mistake = Box<(Range<usize>, Diagnostic)>;
 
 impl WrittenClaim {
-    /// `known` has the names of the experiment's subjects, if those could be read.
-    pub fn read(self, known: Option<&[String]>) -> Result<Claim, Mistake> {
+    /// `known` has the names of the experiment's subjects, if those could be read, and `suites` its suites.
+    pub fn read(self, known: Option<&[String]>, suites: &[String]) -> Result<Claim, Mistake> {
+        let suite_name = |text| suite_name(text, suites);
         let suite = suite_name(&self.suite)?;
         let prediction = match (self.more, &self.than, &self.score) {
             (Some(_), Some(than), None) if suite_name(than)? == suite => {
@@ -57,8 +59,13 @@ impl WrittenClaim {
 }
 
 /// As results spell it.
-fn suite_name(text: &Text) -> Result<String, Mistake> {
-    match text.get_ref().parse::<Selection>().map_err(|error| mistake(text, &error))? {
+fn suite_name(text: &Text, suites: &[String]) -> Result<String, Mistake> {
+    let name = text.get_ref();
+    let names_it = |file: &str| file == name || file.split(':').next() == Some(name);
+    if suites.iter().any(|suite| matches!(suite.parse(), Ok(SuiteName::File(file)) if names_it(&file.name))) {
+        return Ok(name.clone());
+    }
+    match name.parse::<Selection>().map_err(|error| mistake(text, &error))? {
         Selection::Criterion(criterion) => Ok(criterion.to_string()),
         Selection::Strategy(strategy) => Ok(strategy.to_owned()),
     }

@@ -97,7 +97,7 @@ impl Plan {
         let names = is_named.then(|| subject_names(&subjects)).transpose()?;
         let mut design = Design { title: written.title, claims: Vec::new(), threats: written.threats };
         for claim in written.claims {
-            match claim.read(names.as_deref()) {
+            match claim.read(names.as_deref(), &suites) {
                 Ok(claim) => design.claims.push(claim),
                 Err(mistake) => mistakes.push(mistake.1.at(&file.span(mistake.0))),
             }

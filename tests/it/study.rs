@@ -112,7 +112,7 @@ fn check_summary(experiment: &str, count: usize, mutants: &str, parts: &[&str]) 
 
 #[test]
 fn a_claim_is_supported_contradicted_or_left_open_as_the_subjects_decide() {
-    let ahead = "Supported. Of 6 subjects, statechart is ahead on 6 and behind on 0, with a mean of +50.0 points \
+    let ahead = "Supported. Of 6 subjects, statechart is ahead on 6 and behind on 0, with a mean lead of +50.0 points \
                  (adjusted p=0.031).";
     check_summary(CLAIM, 6, "uuo. uuoo", &[ahead, "the finding is the same: supported"]);
     check_summary(CLAIM, 6, "uu.o uuoo", &["Charts find more. Contradicted."]);
@@ -135,12 +135,21 @@ fn a_claim_is_supported_contradicted_or_left_open_as_the_subjects_decide() {
 #[test]
 fn published_crates_and_the_second_grouping_are_judged_apart() {
     let parts = [
-        "On the own subjects alone: supported (6 to 0, +50.0, p=0.031).",
-        "On the published crates alone: too few subjects to decide (2 to 0, +50.0, p=0.500).",
-        "the finding changes: contradicted (0 to 8, -50.0, p=0.008). The lead changes sides on 8 subjects.",
+        "On our own subjects alone: supported (6 ahead, 0 behind, +50.0, p=0.031).",
+        "On published crates alone: too few subjects to decide (2 ahead, 0 behind, +50.0, p=0.500).",
+        "the finding changes: contradicted (0 ahead, 8 behind, -50.0, p=0.008). The lead changes sides on 8 subjects.",
         "changes the level of 16 of 24 mutants",
+        "| Claim 1: Charts find more | supported | supported | too few subjects to decide | contradicted |",
+        "| made-up-7 (published) |",
     ];
     check_summary(CLAIM, 8, "uio. iu.o uuoo", &parts);
+}
+
+#[test]
+fn a_finding_within_a_subject_is_checked_under_the_second_grouping() {
+    for (mutant, outcome) in [("uuo.", "2 of 2 end the same way"), ("uio.", "0 of 2 end the same way")] {
+        check_summary(CLAIM, 1, &[vec![mutant; 10], vec!["uuoo", "iioo"]].concat().join(" "), &[outcome]);
+    }
 }
 
 #[test]
@@ -150,7 +159,7 @@ fn the_claims_of_an_experiment_are_corrected_together() {
         &two,
         7,
         "uuo. uuoo",
-        &["+50.0 points (adjusted p=0.031)", "a mean of 0.50\u{d7} the steps"],
+        &["+50.0 points (adjusted p=0.031)", "a geometric mean of 0.50\u{d7} the steps"],
     );
 }
 
@@ -178,6 +187,15 @@ fn a_mistake_in_a_claim_is_reported_at_its_line() {
         let sandbox = Sandbox::new(&[("study.toml", &CLAIM.replace(old, new))]);
         sandbox.mutarena("run study.toml").expect(2, &[place, cause]);
     }
+}
+
+#[test]
+fn a_claim_may_be_about_a_suite_from_a_file() {
+    let claim = CLAIM.replace("'statechart'", "'ga'").replace("'collaboration'", "'imported:mine'");
+    let experiment = format!("suites = ['mine.json', 'ga:short=mine.json']\n{claim}");
+    let sandbox = Sandbox::new(&[("study.toml", &experiment), ("mine.json", "")]);
+    let plan = Plan::read(&sandbox.path("study.toml"), Options::default(), |_| false).unwrap();
+    assert_eq!(plan.design.claims[0].suite, "ga");
 }
 
 #[test]

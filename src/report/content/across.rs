@@ -1,7 +1,7 @@
 //! Strategies and suites over several subjects, each subject being one observation.
 
 use super::conclusions::{MAIN_STRATEGIES, faults, listed};
-use super::{Analysed, counted, p_value, points};
+use super::{Analysed, counted, label, p_value, points};
 use crate::analyze::stats::mean;
 use crate::analyze::{Group, Levels, Oracle, Series, Tally, Tendency, Way, across_subjects, percent};
 use crate::report::chart::{self, Bar};
@@ -77,7 +77,13 @@ pub fn comparisons(subjects: &[Analysed]) -> Vec<Block> {
                 table.add(a, [b.into(), levels.name().into()].into_iter().chain(cells(&found)));
             }
         }
-        Block::table(title, &format!("As run. {SIGN_TEST}"), table)
+        Block::table(
+            title,
+            &format!(
+                "As run. {SIGN_TEST} It is corrected over the pairs of a level, apart from any stated claims."
+            ),
+            table,
+        )
     };
     let mut walks = Table::new(1, ["strategy"].into_iter().chain(TENDENCY_COLUMNS));
     against_walks(subjects).iter().for_each(|([name, _], found)| walks.add(name, cells(found)));
@@ -144,7 +150,7 @@ pub fn scores(tallies: &[&Tally], subjects: &[Analysed], oracles: &[Oracle]) -> 
     let mut together = Table::new(1, ["subject", "unit", "integration", "all"]);
     for tally in tallies {
         together.add(
-            &tally.results.name,
+            &label(tally.results),
             Levels::EACH.map(|it| tally.pooled_score(tally.viable(it)).to_string()),
         );
     }
@@ -158,7 +164,10 @@ pub fn scores(tallies: &[&Tally], subjects: &[Analysed], oracles: &[Oracle]) -> 
                 let (_, series) = runs.iter().find(|(other, _)| other.results.name == tally.results.name)?;
                 fair_score(tally, series, Oracle::HEADLINE, levels)
             };
-            table.add(&tally.results.name, strategies.iter().map(|it| score(it).map_or("-".into(), percent)));
+            table.add(
+                &label(tally.results),
+                strategies.iter().map(|it| score(it).map_or("-".into(), percent)),
+            );
         }
         let note = format!("Each strategy's suites together, as a mean over the repeats.{guided}");
         Block::table(&format!("Strategies on {}", faults(levels)), &note, table)

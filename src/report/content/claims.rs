@@ -1,7 +1,7 @@
 //! Each claim of the experiment file, with what the run shows for or against it.
 
 use super::conclusions::{condition, listed};
-use super::{counted, p_value, points, shown};
+use super::{counted, label, p_value, points, shown};
 use crate::analyze::stats::wilson;
 use crate::analyze::{
     Angle, Claim, Evidence, Group, Levels, Measure, Oracle, Prediction, Ruling, Series, Strategy, Tally,
@@ -19,27 +19,45 @@ pub struct Tested {
     /// The claim and its finding, for the conclusions.
     pub sentence: String,
     pub blocks: Vec<Block>,
+    /// Its row of the table of rulings, if it compares two suites.
+    rulings: Option<(String, [String; 4])>,
 }
 
 pub fn all(run: &Run, tallies: &[Tally]) -> Vec<Tested> {
     let claims = &run.design.claims;
     let mut evidence = Evidence::all(claims, tallies, &run.oracles).into_iter();
     let test = |(index, claim): (usize, &Claim)| {
+        let heading = format!("Claim {}: {}", index + 1, claim.says.trim_end_matches('.'));
+        let mut rulings = None;
         let (findings, details) = match claim.prediction {
             Prediction::Score { per_mille } => score_claim(claim, f64::from(per_mille) / 1000.0, tallies),
-            Prediction::More { .. } => Shown::new(evidence.next().expect("each has its own")).all(index + 1),
+            Prediction::More { .. } => {
+                let shown = Shown::new(evidence.next().expect("each has its own"));
+                rulings = Some((heading.clone(), shown.rulings()));
+                shown.all(index + 1)
+            }
         };
-        let heading = format!("Claim {}: {}", index + 1, claim.says.trim_end_matches('.'));
         let sentence = format!("{heading}. {}", findings[0]);
         let source = claim.source.as_ref().map(|source| Block::Text(format!("Source: {source}")));
         let opening = [Some(Block::Heading(heading)), source, Some(Block::Findings(findings))];
-        Tested { sentence, blocks: opening.into_iter().flatten().chain(details).collect() }
+        Tested { sentence, blocks: opening.into_iter().flatten().chain(details).collect(), rulings }
     };
     claims.iter().enumerate().map(test).collect()
 }
 
+pub fn rulings(claims: &[Tested]) -> Option<Block> {
+    let groups = [Group::All, Group::Own, Group::Published].map(Group::name);
+    let mut table = Table::new(1, ["claim"].into_iter().chain(groups).chain(["under the second grouping"]));
+    for (heading, cells) in claims.iter().filter_map(|claim| claim.rulings.clone()) {
+        table.add(&heading, cells);
+    }
+    let note = "A claim about faults is supported or contradicted if that side is detectably ahead as run, on the \
+                mutants that both reach, and with every test calling the whole system.";
+    Block::table("Rulings on the comparisons", note, table)
+}
+
 fn score_claim(claim: &Claim, claimed: f64, tallies: &[Tally]) -> (Vec<String>, Vec<Block>) {
-    let (mut findings, mut table) = (Vec::new(), Table::new(2, ["subject", "tests", "steps"]));
+    let (mut findings, mut table) = (Vec::new(), Table::new(2, ["subject", "suite", "steps"]));
     table.header.extend(Levels::EACH.map(|levels| levels.name().to_owned()));
     let faults = claim.origin.map_or("mutants", origin_name);
     for tally in tallies.iter().filter(|tally| claim.is_about(tally)) {
@@ -98,6 +116,14 @@ impl<'a> Shown<'a> {
         Self { evidence, groups, regrouped }
     }
 
+    /// On all subjects, on each kind of subject, and under the second grouping.
+    fn rulings(&self) -> [String; 4] {
+        let on = |group| self.groups.contains(&group).then(|| self.evidence.ruling(group, Angle::Way));
+        let regrouped = (self.regrouped > 0).then(|| self.evidence.ruling(Group::All, Angle::Regrouped));
+        [on(Group::All), on(Group::Own), on(Group::Published), regrouped]
+            .map(|ruling| ruling.as_ref().map_or("-", ruling_name).to_lowercase())
+    }
+
     fn all(&self, number: usize) -> (Vec<String>, Vec<Block>) {
         let Some(overall) = self.evidence.tendency(Group::All, Angle::AS_RUN) else {
             return (vec![not_tested(&self.evidence.names.join(" and "))], Vec::new());
@@ -105,17 +131,17 @@ impl<'a> Shown<'a> {
         let apart = self.groups.iter().filter(|&&group| group != Group::All).filter_map(|&group| {
             let ruling = ruling_name(&self.evidence.ruling(group, Angle::Way)).to_lowercase();
             let found = self.evidence.tendency(group, Angle::AS_RUN)?;
-            Some(format!(" On the {} alone: {ruling} ({}).", group.name(), self.figures(found)))
+            Some(format!(" On {} alone: {ruling} ({}).", group.name(), self.figures(found)))
         });
         let ruling = self.evidence.ruling(Group::All, Angle::Way);
         let mut headline = format!(
-            "{}. Of {}, {} is ahead on {} and behind on {}, with a mean of {} (adjusted p{}).",
+            "{}. Of {}, {} is ahead on {} and behind on {}, with {} (adjusted p{}).",
             ruling_name(&ruling),
             counted(overall.subjects, "subject"),
             self.evidence.names[0],
             overall.wins[0],
             overall.wins[1],
-            self.amount_with_unit(overall.difference),
+            self.mean_in_words(overall.difference),
             p_value(overall.p_adjusted)
         );
         if let Ruling::Ahead(_, failed) = &ruling
@@ -142,11 +168,11 @@ impl<'a> Shown<'a> {
         let lean = |found: &Tendency| found.wins[0].cmp(&found.wins[1]);
         let differing =
             others.iter().filter(|(_, it)| it.winner() != as_run.winner() || lean(it) != lean(as_run));
-        let differing =
-            listed(differing.map(|(angle, it)| format!("{} ({})", angle_name(*angle), self.figures(it))));
+        let differing = differing.map(|(angle, it)| format!("{} ({})", angle_name(*angle), self.figures(it)));
+        let differing = Vec::from_iter(differing).join("; ");
         (!others.is_empty()).then(|| match differing.is_empty() {
-            true => "Each other measure in the table below leans the same way, and is as detectable.".into(),
-            false => format!("The direction or its detectability differs {differing}."),
+            true => "Every other measure in the table below agrees on the direction, and on whether it is detectable.".into(),
+            false => format!("These measures disagree on the direction, or on whether it is detectable: {differing}."),
         })
     }
 
@@ -192,10 +218,11 @@ impl<'a> Shown<'a> {
             table.add(&angle_name(angle), cells.chain([interval]));
         }
         let note = format!(
-            "The subjects on which {} is ahead and behind, its mean lead, and the sign test's p after Holm's \
-             correction over the claims. Ties count for neither. The interval is that of the mean lead over all \
+            "The subjects on which {} is ahead and behind, the mean of {}, and the sign test's p after Holm's \
+             correction over the claims. Ties count for neither. The interval is that of the mean over all \
              subjects, and is too narrow when they are few.",
-            self.evidence.names[0]
+            self.evidence.names[0],
+            self.caption()
         );
         Block::table("Across subjects", &note, table)
     }
@@ -208,7 +235,7 @@ impl<'a> Shown<'a> {
         for it in self.in_order() {
             let leads = angles.iter().map(|&angle| evidence.difference(it, angle));
             let leads = leads.map(|lead| lead.map_or("-".into(), |lead| self.amount(lead)));
-            table.add(&it.subject.name, it.values[&Angle::AS_RUN].map(value).into_iter().chain(leads));
+            table.add(&label(it.subject), it.values[&Angle::AS_RUN].map(value).into_iter().chain(leads));
         }
         let note = format!("Means over the repeats as run, and then {}.", self.caption());
         Block::table("On each subject", &note, table)
@@ -268,7 +295,7 @@ impl<'a> Shown<'a> {
 
     fn figures(&self, found: &Tendency) -> String {
         let Tendency { wins: [ahead, behind], difference, p_adjusted, .. } = *found;
-        format!("{ahead} to {behind}, {}, p{}", self.amount(difference), p_value(p_adjusted))
+        format!("{ahead} ahead, {behind} behind, {}, p{}", self.amount(difference), p_value(p_adjusted))
     }
 
     fn amount(&self, difference: f64) -> String {
@@ -276,13 +303,13 @@ impl<'a> Shown<'a> {
         self.evidence.measure.levels().map_or_else(ratio, |_| points(difference))
     }
 
-    fn amount_with_unit(&self, difference: f64) -> String {
-        let unit = match self.evidence.measure {
-            Measure::Tests => "the tests, geometrically",
-            Measure::Steps => "the steps, geometrically",
-            _ => "points",
-        };
-        format!("{} {unit}", self.amount(difference))
+    fn mean_in_words(&self, difference: f64) -> String {
+        let amount = self.amount(difference);
+        match self.evidence.measure {
+            Measure::Tests => format!("a geometric mean of {amount} the tests"),
+            Measure::Steps => format!("a geometric mean of {amount} the steps"),
+            _ => format!("a mean lead of {amount} points"),
+        }
     }
 }
 

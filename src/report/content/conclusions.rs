@@ -64,12 +64,14 @@ fn main_contests<'s, 'a>(study: &'s Study<'a>) -> impl Iterator<Item = &'s Conte
 }
 
 /// Each main contest at one level, with its finding under the second grouping if that leaves the level a mutant.
+/// One with too few samples is left out, since it would "hold" under any grouping.
 pub fn regrouped_findings<'s, 'a>(study: &'s Study<'a>) -> Vec<(&'s Contest<'a>, Option<Finding>)> {
     let again = |first: &'s Contest<'a>| {
         let second = study.regrouped.iter().find(|it| it.names == first.names && it.levels == first.levels);
         (first, second.map(Contest::finding))
     };
-    main_contests(study).filter(|contest| contest.levels != Levels::All).map(again).collect()
+    let is_decided = |it: &&Contest| it.levels != Levels::All && it.finding() != Finding::TooFewSamples;
+    main_contests(study).filter(is_decided).map(again).collect()
 }
 
 fn second_grouping(tally: &Tally, study: &Study) -> Option<String> {

@@ -19,7 +19,7 @@ use super::chart;
 use super::document::{Block, Part, Section, Topic};
 use super::table::Table;
 use super::{guided, terminal};
-use crate::analyze::{Drawing, DrawingKind, MeanScore, Row, Series, Study, Tally};
+use crate::analyze::{Drawing, DrawingKind, MeanScore, Row, Series, Study, SubjectResults, Tally};
 use crate::experiment::{Run, SubjectRun};
 
 /// A larger diagram is not readable on a page.
@@ -156,6 +156,11 @@ fn settings(run: &Run, subject: Option<&SubjectRun>) -> Option<Block> {
     settings.add("repeats", [run.repeats.to_string()]);
     run.settings.iter().for_each(|(name, value)| settings.add(name, [value.clone()]));
     Block::table("Versions, seed and bounds", "With the same sources, these give the same results.", settings)
+}
+
+/// For a row of a table that holds both kinds of subject.
+fn label(subject: &SubjectResults) -> String {
+    format!("{}{}", subject.name, if subject.profile.published.is_some() { " (published)" } else { "" })
 }
 
 /// As `1 subject` or `2 subjects`.

@@ -21,9 +21,11 @@ pub fn part(run: &Run, tallies: &[Tally], studies: &[Option<Study>]) -> Part {
     findings.extend(
         [subjects::grouping_finding(&analysed), across::walks_finding(&analysed)].into_iter().flatten(),
     );
-    let opening = [Block::Text(scope(run, &tallies)), Block::Findings(findings)];
+    let opening = [Block::Text(scope(run, &tallies)), Block::Findings(findings)]
+        .into_iter()
+        .chain(claims::rulings(&claims));
     let sections = [
-        (Topic::Conclusions, opening.into_iter().chain(across::levels_figures(&analysed)).collect()),
+        (Topic::Conclusions, opening.chain(across::levels_figures(&analysed)).collect()),
         (Topic::Claims, claims.into_iter().flat_map(|claim| claim.blocks).collect()),
         (Topic::Threats, vec![Block::Findings(threats::all(run, &tallies))]),
         (Topic::Subjects, subjects::blocks(&tallies, &analysed)),
@@ -52,8 +54,8 @@ fn scope(run: &Run, tallies: &[&Tally]) -> String {
         ),
     };
     format!(
-        "{}{kinds}, {} and {} in {}. Scores are under the output oracle unless a table says otherwise, and each \
-         subject counts once.",
+        "The run has {}{kinds}, {} and {} in {}. Scores are under the output oracle unless a table says otherwise, and each \
+         subject counts once. Every p in a sentence is after Holm's correction, unless it says otherwise.",
         counted(tallies.len(), "subject"),
         counted(sum(|tally| tally.viable(Levels::All).count_ones(..)), "viable mutant"),
         counted(sum(|tally| tally.results.chosen_tests().len()), "distinct test"),

@@ -101,7 +101,11 @@ fn departures(tallies: &[&Tally]) -> Option<Block> {
             .iter()
             .for_each(|(place, reason)| table.add(name, [place.clone(), reason.clone()]));
     }
-    Block::table("Departures from the specification", "As each subject lists them.", table)
+    Block::table(
+        "Departures from the specification",
+        "The transitions that each subject lists. No suite takes them.",
+        table,
+    )
 }
 
 fn groupings(subjects: &[Analysed]) -> Option<Block> {
@@ -119,7 +123,7 @@ fn groupings(subjects: &[Analysed]) -> Option<Block> {
             [first.count_ones(..), second.count_ones(..), tally.regrouped_count(), findings.len(), holding];
         table.add(&tally.results.name, counts.map(|count| count.to_string()));
     }
-    let note = "A finding is the outcome for two main strategies at one level, within the subject.";
+    let note = "A finding is the outcome for two main strategies at one level, within the subject, if it has enough repeats to show a difference.";
     Block::table("The second grouping of units", note, table)
 }
 
@@ -129,12 +133,16 @@ pub fn grouping_finding(subjects: &[Analysed]) -> Option<String> {
     let holding = findings.iter().filter(|(first, second)| Some(first.finding()) == *second).count();
     let moved: usize = regrouped().map(|(tally, _)| tally.regrouped_count()).sum();
     let all: usize = regrouped().map(|(tally, _)| tally.viable(Levels::All).count_ones(..)).sum();
-    (!findings.is_empty()).then(|| {
+    let outcome = match findings.len() {
+        0 => "There is no finding within a subject for it to change.".into(),
+        count => format!(
+            "Of the comparisons of two strategies within a subject, {holding} of {count} end the same way."
+        ),
+    };
+    regrouped().next().map(|_| {
         format!(
-            "A second grouping of units in {} changes the level of {moved} of {all} mutants. Under it, {holding} of \
-             the {} findings within subjects hold.",
+            "A second grouping of units in {} changes the level of {moved} of {all} mutants. {outcome}",
             counted(regrouped().count(), "subject"),
-            findings.len()
         )
     })
 }

@@ -1,8 +1,8 @@
 //! The threats to validity: those that the experiment states, and those that its own figures show.
 
 use super::conclusions::listed;
-use super::counted;
 use super::subjects::goal_counts;
+use super::{counted, p_value};
 use crate::analyze::stats::mcnemar;
 use crate::analyze::{Group, Levels, Score, Tally, Verdict, percent};
 use crate::experiment::Run;
@@ -16,11 +16,11 @@ fn sample(tallies: &[&Tally]) -> String {
     let subjects = tallies.iter().map(|tally| tally.results);
     let least = Group::among(subjects.clone()).into_iter().map(|group| {
         let count = subjects.clone().filter(|subject| group.holds(subject)).count();
-        format!("{:.3} for {} (n = {count})", mcnemar(count, 0).max(0.001), group.name())
+        format!("p{} for {} (n = {count})", p_value(mcnemar(count, 0)), group.name())
     });
     format!(
-        "The subjects are a chosen few, and no random sample of programs. If all of them agreed, the sign test's p \
-         before correction would be {}. No detectable difference does not show that two suites are equal.",
+        "The subjects are a chosen few, and no random sample of programs. If all of them agreed, the sign test would \
+         give, before correction, {}. No detectable difference does not show that two suites are equal.",
         listed(least)
     )
 }
@@ -36,12 +36,15 @@ fn undetected(tallies: &[&Tally]) -> Option<String> {
         Some((share, tally.results.name.clone()))
     };
     let (most, name) = tallies.iter().filter_map(unreached_share).max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let worst =
-        if unreached > 0 { format!(" ({} of those of {name})", percent(most)) } else { String::new() };
+    let worst = if unreached > 0 {
+        format!(" (the largest share is in {name}, {})", percent(most))
+    } else {
+        String::new()
+    };
     (survived + unreached > 0).then(|| {
         format!(
-            "Tests reach and miss {}, and never reach {unreached}{worst}. Some may be equivalent to the original, \
-             and the subjects list {equivalent} as such. The rest lower every suite's score, so scores compare \
+            "Tests reach and miss {}, and never reach {unreached}{worst}. Beyond the {equivalent} that the subjects list \
+             as equivalent to the original, some of these may be so too. They lower every suite's score, so scores compare \
              within a subject better than between subjects.",
             counted(survived, "mutant")
         )
