@@ -1,4 +1,6 @@
 //! Time and peak memory of a cold run at one and at ten times the size, in mutants, tests and model.
+//!
+//! An argument chooses the rows whose name holds it, such as `transitions`.
 
 mod yardstick;
 
@@ -54,7 +56,7 @@ fn main() {
         "| What grows | From | To | Ratio | Time | Ratio | Peak memory | Ratio | No faster than the work |"
     );
     println!("| --- | --: | --: | --: | --: | --: | --: | --: | --- |");
-    for (name, run) in tasks {
+    for (name, run) in tasks.into_iter().filter(|(name, _)| yardstick::is_chosen(name)) {
         let (small, large) = (run(1), run(sized(10, 2)));
         let (work, time, memory) =
             (large.count / small.count, large.seconds / small.seconds, large.mebibytes / small.mebibytes);

@@ -1,4 +1,6 @@
 //! The execution stage with two workers, beside one.
+//!
+//! An argument chooses the rows whose name holds it, such as `checker`.
 
 mod yardstick;
 
@@ -29,7 +31,7 @@ fn main() {
     ];
     println!("| Subject | Running | One worker | Two workers | Ratio | Target {TARGET} |");
     println!("| --- | --- | --: | --: | --: | --- |");
-    for (name, subject, options, tests) in tasks {
+    for (name, subject, options, tests) in tasks.into_iter().filter(|(name, ..)| yardstick::is_chosen(name)) {
         // The two take turns, so that a change in the machine's speed meets both.
         let round = |_| [1, 2].map(|jobs| seconds(subject, &options, jobs, &format!("Running {tests}")));
         let [one, two] = median_pair((0..if is_measuring() { 3 } else { 1 }).map(round).collect());

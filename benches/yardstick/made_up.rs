@@ -61,7 +61,7 @@ pub fn subject(size: Size) -> TempDir {
     folder
 }
 
-pub fn write(path: &Path, text: &str) {
+fn write(path: &Path, text: &str) {
     fs_err::create_dir_all(path.parent().unwrap()).unwrap();
     fs_err::write(path, text).unwrap();
 }

@@ -20,6 +20,12 @@ pub fn is_measuring() -> bool {
     std::env::args().any(|arg| arg == "--bench")
 }
 
+/// Whether the arguments name this part of a benchmark, or none.
+pub fn is_chosen(part: &str) -> bool {
+    let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    named.is_empty() || named.iter().any(|name| part.to_lowercase().contains(&name.to_lowercase()))
+}
+
 pub fn sized<T>(to_measure: T, to_try: T) -> T {
     if is_measuring() { to_measure } else { to_try }
 }

@@ -65,18 +65,14 @@ pub fn install() -> PathBuf {
 
 pub fn in_a_copy(source: &TempDir, program: impl AsRef<std::ffi::OsStr>) -> (TempDir, Command) {
     let copy = TempDir::new().unwrap();
-    assert!(
-        Command::new("cp")
-            .arg("-rT")
-            .arg(source.path().join("crate"))
-            .arg(copy.path())
-            .status()
-            .unwrap()
-            .success()
-    );
+    copy_folder(&source.path().join("crate"), copy.path());
     let mut command = Command::new(program);
     command.current_dir(copy.path()).env_remove("RUST_BACKTRACE");
     (copy, command)
+}
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    assert!(Command::new("cp").arg("-rT").arg(from).arg(to).status().unwrap().success());
 }
 
 pub fn time(command: &mut Command) -> f64 {

@@ -33,5 +33,6 @@ pub use run::{demo, list_mutants, run};
 pub use shard::*;
 pub use specimen::rule_out_unbound;
 pub use store::*;
+pub use suites::seed_of;
 pub use tracing::measure;
 pub use verify::*;
