@@ -41,10 +41,14 @@ fn undetected(tallies: &[&Tally]) -> Option<String> {
     } else {
         String::new()
     };
+    let listed = match equivalent {
+        0 => String::new(),
+        _ => format!(", like the {equivalent} that the subjects list and the scores leave out"),
+    };
     (survived + unreached > 0).then(|| {
         format!(
-            "Tests reach and miss {}, and never reach {unreached}{worst}. Beyond the {equivalent} that the subjects list \
-             as equivalent to the original, some of these may be so too. They lower every suite's score, so scores compare \
+            "Tests reach and miss {}, and never reach {unreached}{worst}. Some may be equivalent to the \
+             original{listed}. They lower every suite's score, so scores compare \
              within a subject better than between subjects.",
             counted(survived, "mutant")
         )
