@@ -41,19 +41,8 @@ impl Departure {
     /// The one that takes the fewest steps, in a run of the script on the original.
     pub fn first(system: &System, driver: &Driver, script: &Script, run: &[Recording]) -> Option<Self> {
         let works = works_by_node(run, script.nodes.len());
-        let crashed = run.iter().enumerate().filter(|(_, recording)| recording.outcome != Outcome::Passed);
-        let crashes = crashed.map(|(test, recording)| {
-            let unobserved = script.path(test).filter(|&node| works[node].is_none()).last();
-            let depth = script.nodes[unobserved.unwrap_or(script.ends[test])].depth;
-            Failure { depth, test, cause: Cause::Crash(recording) }
-        });
-        let mismatches = script.nodes.iter().zip(&works).filter_map(|(node, work)| {
-            let work = work.as_ref()?;
-            comparisons(node, work).find(|(_, expected, actual)| !protocol::agree(expected, actual))?;
-            Some(Failure { depth: node.depth, test: node.tests.start, cause: Cause::Mismatch(node, work) })
-        });
         let Failure { depth, test, cause } =
-            crashes.chain(mismatches).min_by_key(|it| (it.depth, it.test))?;
+            failures(script, run, &works).min_by_key(|it| (it.depth, it.test))?;
         let mut test = script.tests[test].clone();
         let is_at_drop = depth > test.steps.len();
         test.steps.truncate(depth);
@@ -66,6 +55,19 @@ impl Departure {
             }
         };
         Some(Self { test, is_at_drop, is_endless, findings })
+    }
+
+    /// For each test of the script, whether it fails in this run. `None` if one does not end.
+    pub fn failing(script: &Script, run: &[Recording]) -> Option<Vec<bool>> {
+        let (works, mut failing) = (works_by_node(run, script.nodes.len()), vec![false; script.tests.len()]);
+        for Failure { test, cause, .. } in failures(script, run, &works) {
+            match cause {
+                Cause::Crash(recording) if recording.outcome.is_over_limit() => return None,
+                Cause::Crash(_) => failing[test] = true,
+                Cause::Mismatch(node, _) => failing[node.tests.clone()].fill(true),
+            }
+        }
+        Some(failing)
     }
 
     /// Drops steps and simplifies data for as long as the test stays valid and fails.
@@ -120,6 +122,25 @@ impl Departure {
         error.notes = [when].into_iter().chain(self.findings.clone()).chain([remedy.to_owned()]).collect();
         Error::new(ErrorKind::Original, error)
     }
+}
+
+fn failures<'a>(
+    script: &'a Script,
+    run: &'a [Recording],
+    works: &'a [Option<Work<'a>>],
+) -> impl Iterator<Item = Failure<'a>> {
+    let crashed = run.iter().enumerate().filter(|(_, recording)| recording.outcome != Outcome::Passed);
+    let crashes = crashed.map(|(test, recording)| {
+        let unobserved = script.path(test).filter(|&node| works[node].is_none()).last();
+        let depth = script.nodes[unobserved.unwrap_or(script.ends[test])].depth;
+        Failure { depth, test, cause: Cause::Crash(recording) }
+    });
+    let mismatches = script.nodes.iter().zip(works).filter_map(|(node, work)| {
+        let work = work.as_ref()?;
+        comparisons(node, work).find(|(_, expected, actual)| !protocol::agree(expected, actual))?;
+        Some(Failure { depth: node.depth, test: node.tests.start, cause: Cause::Mismatch(node, work) })
+    });
+    crashes.chain(mismatches)
 }
 
 /// Every observation on which they differ, and then the states and variables on which they agree.

@@ -36,6 +36,10 @@ pub struct Generated<'a> {
     pub caveats: Vec<String>,
     /// For each observation, whether it was seen to vary.
     pub(super) muted: Vec<bool>,
+    /// Once the original has failed a test: for each, whether it did. `None` if one did not end.
+    pub(super) failing: Option<Vec<bool>>,
+    /// Whether the error for a failing test is worth making it as short as can be.
+    pub(super) shrinks: bool,
     /// If there is one, testing the original fills it in.
     pub testimony: Option<Testimony>,
 }
@@ -75,6 +79,8 @@ impl<'a> Generated<'a> {
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: vec![false; driver.observations.len()],
+            failing: None,
+            shrinks: true,
             testimony: None,
         })
     }
@@ -99,6 +105,8 @@ impl<'a> Generated<'a> {
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: self.muted.clone(),
+            failing: None,
+            shrinks: self.shrinks,
             testimony: None,
         })
     }
@@ -254,9 +262,14 @@ impl Battery for Generated<'_> {
         }
         pool.restart();
         let second = notes::record(&pool, &mut cases, job(!HASH_SEED), STEP_LIMITS)?;
-        let departs = |run: &Vec<Recording>| Departure::first(self.system, self.driver, &self.script, run);
-        if let Some(departure) = departs(&first).or_else(|| departs(&second)) {
-            return Err(self.shrunk(departure, &pool, job(HASH_SEED))?.report(self.system));
+        for run in [&first, &second] {
+            let Some(departure) = Departure::first(self.system, self.driver, &self.script, run) else {
+                continue;
+            };
+            self.failing = Departure::failing(&self.script, run);
+            let departure =
+                if self.shrinks { self.shrunk(departure, &pool, job(HASH_SEED))? } else { departure };
+            return Err(departure.report(self.system));
         }
         let original = observe(&mut self.script, [&first, &second], self.muted.clone());
         self.muted.clone_from(&original.muted);

@@ -6,13 +6,15 @@ use rayon::prelude::*;
 
 use super::campaign::{Battery, Build, Campaign};
 use super::generated::Generated;
-use super::judge::Judge;
+use super::judge::{Baseline, Judge};
 use super::pool::Pool;
 use super::project::Project;
-use super::script::{distinct, position};
+use super::script::{compare, distinct, position};
 use crate::Result;
 use crate::analyze::{Cell, Oracle};
-use crate::generate::{self, Answer, Question};
+use crate::diagnostic::Diagnostic;
+use crate::error::ErrorKind;
+use crate::generate::{self, Answer, Question, Test};
 use crate::mutate::{Mutant, Placement};
 use crate::protocol::Mode;
 
@@ -24,6 +26,10 @@ pub struct Referee<'a> {
     slots: Vec<u32>,
     slot_count: u32,
     is_memory_safe: bool,
+    /// The first round has the tests of the other suites, which the original must pass.
+    is_first_round: bool,
+    /// The first of the later tests that the original failed, made short. Such tests kill nothing.
+    pub departure: Option<Diagnostic>,
 }
 
 impl<'a> Referee<'a> {
@@ -44,19 +50,44 @@ impl<'a> Referee<'a> {
             slots: built.placements.iter().filter_map(slot).collect(),
             slot_count: built.instrumented.slots,
             is_memory_safe: built.is_memory_safe,
+            is_first_round: true,
+            departure: None,
         };
         Ok((referee, built.placements))
+    }
+
+    /// Runs the tests on the original, and keeps those that it passes. `None` if there are none.
+    fn baseline(&mut self, tests: &mut Vec<&Test>) -> Result<Option<Baseline>> {
+        let may_fail = !std::mem::take(&mut self.is_first_round);
+        while !tests.is_empty() {
+            let mut round = self.battery.with_tests(tests.clone(), &mut self.build)?;
+            round.shrinks = self.departure.is_none();
+            match (round.baseline(self.project, &mut self.build, self.slot_count), round.failing) {
+                (Err(mut error), Some(failing)) if may_fail && error.kind == ErrorKind::Original => {
+                    let mut failing = failing.into_iter();
+                    tests.retain(|_| failing.next() == Some(false));
+                    self.departure = self.departure.take().or(error.diagnostics.pop());
+                }
+                (baseline, _) => {
+                    self.battery.muted = round.muted;
+                    return baseline.map(Some);
+                }
+            }
+        }
+        Ok(None)
     }
 }
 
 impl generate::Judge for Referee<'_> {
     fn answer(&mut self, questions: &[Question]) -> Result<Vec<Answer>> {
-        let tests = distinct(questions.iter().map(|question| question.test).collect());
-        let positions: Vec<usize> =
-            questions.iter().map(|question| position(&tests, question.test)).collect();
-        let mut round = self.battery.with_tests(tests, &mut self.build)?;
-        let baseline = round.baseline(self.project, &mut self.build, self.slot_count)?;
-        self.battery.muted = round.muted;
+        let mut answers = vec![Answer::default(); questions.len()];
+        let mut tests = distinct(questions.iter().map(|question| question.test).collect());
+        let Some(baseline) = self.baseline(&mut tests)? else { return Ok(answers) };
+        let positions = Vec::from_iter(questions.iter().map(|question| position(&tests, question.test)));
+        let is_passed = |(question, &at): (&Question, &usize)| {
+            tests.get(at).is_some_and(|test| compare(test, question.test).is_eq())
+        };
+        let is_passed = Vec::from_iter(questions.iter().zip(&positions).map(is_passed));
 
         let pool = Pool::new(&self.build.programs, self.project)?;
         let judge = Judge {
@@ -65,13 +96,13 @@ impl generate::Judge for Referee<'_> {
             mode: Mode::Matrix,
             is_memory_safe: self.is_memory_safe,
         };
-        let mut answers = vec![Answer::default(); questions.len()];
         // Where one survivor settles a question, its mutants are tried in ever larger waves.
         let mut wave = 0..1;
         loop {
             let mut askers: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
             for (at, (question, answer)) in questions.iter().zip(&answers).enumerate() {
                 let due = match question.is_all_or_nothing {
+                    _ if !is_passed[at] => continue,
                     true if answer.killed.count_ones(..) == wave.start => wave.clone(),
                     false if wave.start == 0 => 0..usize::MAX,
                     _ => continue,

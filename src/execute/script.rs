@@ -53,7 +53,7 @@ pub fn position(distinct: &[&Test], test: &Test) -> usize {
 }
 
 /// What makes two tests the same, and their order.
-fn compare(a: &Test, b: &Test) -> std::cmp::Ordering {
+pub fn compare(a: &Test, b: &Test) -> std::cmp::Ordering {
     a.setup.cmp(&b.setup).then_with(|| calls(a).cmp(calls(b)))
 }
 

@@ -8,6 +8,7 @@ use super::specimen::Specimen;
 use super::suites::{Suites, seed_of};
 use super::trial::Trial;
 use super::wanted::Wanted;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::execute::{self, Campaign, Generated, Project, Referee};
 use crate::generate::{Criterion, Guide, Suite};
 use crate::mutate::{Mutant, MutantId, Origin, Placement};
@@ -94,8 +95,28 @@ pub(super) fn guide(
     let mut guide = Guide::new(generator, &mut referee, &names);
     let each = repeats.zip(&pools).map(|(repeat, pool)| guide.suite(pool, seed_of(options.seed, repeat)));
     let guided = each.collect::<Result<Vec<_>>>()?;
+    if let Some(departure) = referee.departure {
+        suites.caveats.push(departure_caveat(&departure));
+        let warning = Diagnostic { severity: Severity::Warning, ..departure };
+        progress.warn(&warning.note(format!("`{}` leaves out the tests that fail", Criterion::Guided)));
+    }
+    if guided.iter().any(|(_, standing)| !standing.is_minimal) {
+        suites
+            .caveats
+            .push(format!("{} is too long for every step to be checked for need.", Criterion::Guided));
+    }
     suites.add_guided(guided, held_out);
     Ok(())
+}
+
+/// On one line, and without the last note, which is the remedy.
+fn departure_caveat(departure: &Diagnostic) -> String {
+    let account = departure.notes.split_last().map_or(String::new(), |(_, notes)| notes.join("; "));
+    let account = Vec::from_iter(account.split_whitespace()).join(" ");
+    format!(
+        "{} leaves out tests of its search that the original fails. One fails {account}.",
+        Criterion::Guided
+    )
 }
 
 /// Those that the seed keeps from the search. At least one is left to it.

@@ -110,6 +110,7 @@ fn it_kills_all_that_the_others_kill_in_fewer_steps_than_their_greedy_reduction(
             (kills(&results, tests.clone()).len(), steps(&results, tests))
         );
     }
+    assert!(standing.is_minimal);
     assert_eq!(standing.pooled.kills as usize, kills(&results, pool).len());
 
     let rows =
@@ -170,6 +171,24 @@ fn shards_jobs_and_first_kill_get_the_same_suites_and_a_stored_run_needs_no_sear
     let killed = kills(&results, tests_of([suite(&results, GUIDED)])).pop_first().unwrap();
     sandbox.mutarena(&format!("show {}", results.mutants[killed].id)).expect(0, &[GUIDED]);
     sandbox.mutarena("verify mutarena.out --sample 1").expect(0, &[]);
+}
+
+#[test]
+fn a_failure_of_the_original_that_only_the_search_finds_is_shown_and_left_out() {
+    let sandbox = Sandbox::new(CARD);
+    sandbox.replace("src/lib.rs", "self.stamps += 1;", "self.stamps += 1;\nassert!(self.stamps < 4);");
+    let options = "--suite guided --guided-steps 500 --controls none";
+    let exit = sandbox
+        .mutarena(&format!("run {options}"))
+        .expect(0, &["warning: the original program fails a generated test", "  5. stamp("]);
+    assert!(!exit.stderr.contains("  6. "), "{}", exit.stderr);
+    let results = sandbox.results();
+    assert!(results.caveats.iter().any(|caveat| caveat.contains("5. stamp(")), "{:?}", results.caveats);
+    let standing = suite(&results, GUIDED).standing.as_ref().unwrap();
+    assert!(standing.guided.kills > standing.pooled.kills);
+
+    sandbox.replace("src/lib.rs", "self.state = if", "assert!(self.bonus > 0);\nself.state = if");
+    sandbox.mutarena(&format!("run {options}")).expect(3, &["the original program fails"]);
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn a_round_trip_scores_as_the_original_and_its_stored_run_needs_no_file() {
     sandbox.write(
         "../suites/study.toml",
         "subjects = ['../sample']\noperators = ['relational']\nrepeats = 2\n\
-         suites = ['statechart:transition', 'sample-1.json', 'mine={subject}-{repeat}.json', 'graphwalker:random=walk.txt']\n",
+         suites = ['statechart:transition', 'sample-1.json', 'mine={subject}-{repeat}.json', 'graphwalker:random=walk.txt']\n\
+         [[claims]]\nsays = 'Tours are longer than this walk'\nsuite = 'statechart'\nmore = 'steps'\nthan = 'graphwalker'\n",
     );
     let results = sandbox.run("../suites/study.toml");
     let tally = Tally::new(&results);
@@ -177,7 +178,7 @@ fn a_round_trip_scores_as_the_original_and_its_stored_run_needs_no_file() {
 
     std::fs::remove_dir_all(sandbox.path("../suites")).unwrap();
     sandbox.mutarena("verify mutarena.out --sample 1").expect(0, &[]);
-    sandbox.mutarena("report mutarena.out").expect(0, &["graphwalker:random"]);
+    sandbox.mutarena("report mutarena.out").expect(0, &["graphwalker:random", "Tours are longer"]);
 }
 
 #[test]

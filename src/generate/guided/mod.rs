@@ -19,7 +19,7 @@ use repertoire::Repertoire;
 
 /// Runs tests on mutants, which it knows by their numbers.
 pub trait Judge {
-    /// An answer for each question.
+    /// An answer for each question. A test of the search that the original fails does nothing to any mutant.
     fn answer(&mut self, questions: &[Question]) -> Result<Vec<Answer>>;
 }
 
@@ -55,6 +55,8 @@ pub struct Guide<'a, 'm> {
 pub struct Standing {
     pub seen: u64,
     pub guided: Yield,
+    /// Whether every step is known to be needed.
+    pub is_minimal: bool,
     /// The names of the suites that it started from.
     pub others: Vec<String>,
     /// All the other suites' tests, each once.
@@ -104,7 +106,8 @@ impl<'a, 'm> Guide<'a, 'm> {
             each.min_by_key(|(_, it)| (std::cmp::Reverse(it.kills), it.steps)).unwrap_or_default();
         let (seen, pooled) = (self.mutants.len() as u64, self.yield_of(tests));
         let others = others.iter().map(|suite| suite.name.clone()).collect();
-        let standing = Standing { seen, guided: cover.total(), others, pooled, reduced, strongest };
+        let standing =
+            Standing { seen, guided: cover.total(), is_minimal, others, pooled, reduced, strongest };
         let mut suite = self.named(&cover, &killers);
         suite.notes.push(format!(
             "It was made by looking at {seen} mutants, so killing them is no evidence of its strength. Of \

@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cover::Cover;
+use super::cover::{Cover, Member};
 use super::repertoire::Repertoire;
 use super::{Guide, Question};
 use crate::Result;
@@ -20,8 +20,9 @@ use crate::model::{Configuration, Reply};
 
 /// Of cutting or of joining. Each pass saves a step at least.
 const MAX_PASSES: usize = 300;
-/// The steps that one pass may try in place of one test. Every cut of a test of 100 steps fits.
-const STEPS_TO_CUT: usize = 100_000;
+/// The steps that one pass may try in place of one test, and that all may for all tests.
+/// Every cut of a test of 100 steps fits in the first.
+const STEPS_TO_CUT: [usize; 2] = [100_000, 3_000_000];
 /// The steps of joined tests that one pass may try, and that all may.
 const STEPS_TO_JOIN: [usize; 2] = [20_000, 200_000];
 
@@ -40,6 +41,7 @@ struct Shortener<'s, 'a, 'm> {
     /// By a member's id, kills that no cut of it keeps.
     uncuttable: FxHashMap<usize, FixedBitSet>,
     unjoinable: FxHashSet<[usize; 2]>,
+    steps_cut: usize,
     steps_joined: usize,
 }
 
@@ -52,13 +54,22 @@ impl<'a, 'm> Guide<'a, 'm> {
         killers: &[usize],
     ) -> Result<bool> {
         let (uncuttable, unjoinable) = Default::default();
-        let mut shortener =
-            Shortener { guide: self, repertoire, cover, killers, uncuttable, unjoinable, steps_joined: 0 };
+        let mut shortener = Shortener {
+            guide: self,
+            repertoire,
+            cover,
+            killers,
+            uncuttable,
+            unjoinable,
+            steps_cut: 0,
+            steps_joined: 0,
+        };
         for _ in 0..MAX_PASSES {
             shortener.cover.drop_redundant();
             if !shortener.cut()? && !shortener.join()? {
-                let members = &shortener.cover.members;
-                return Ok(members.iter().all(|member| stride(&member.test, &cuts(&member.test)) == 1));
+                let is_tried_whole = |member: &Member| stride(&member.test, &cuts(&member.test)) == 1;
+                return Ok(shortener.steps_cut < STEPS_TO_CUT[1]
+                    && shortener.cover.members.iter().all(is_tried_whole));
             }
         }
         shortener.cover.drop_redundant();
@@ -71,12 +82,15 @@ impl Shortener<'_, '_, '_> {
     fn cut(&mut self) -> Result<bool> {
         let mut tried: Vec<(usize, Vec<Range<usize>>)> = Vec::new();
         for (at, member) in self.cover.members.iter().enumerate() {
+            if self.steps_cut >= STEPS_TO_CUT[1] {
+                break;
+            }
             let own = self.cover.only_by(&[at]);
             if self.uncuttable.get(&member.id).is_none_or(|kills| !kills.is_subset(&own)) {
                 let cuts = cuts(&member.test);
-                tried.extend(
-                    cuts.iter().step_by(stride(&member.test, &cuts)).map(|cut| (at, vec![cut.clone()])),
-                );
+                let chosen = cuts.iter().step_by(stride(&member.test, &cuts));
+                self.steps_cut += chosen.len() * member.test.steps.len();
+                tried.extend(chosen.map(|cut| (at, vec![cut.clone()])));
                 self.uncuttable.insert(member.id, own);
             }
         }
@@ -213,7 +227,7 @@ fn cuts(test: &Test) -> Vec<Range<usize>> {
 
 /// A long test has only every so many of its cuts tried.
 fn stride(test: &Test, cuts: &[Range<usize>]) -> usize {
-    (cuts.len() * test.steps.len()).div_ceil(STEPS_TO_CUT).max(1)
+    (cuts.len() * test.steps.len()).div_ceil(STEPS_TO_CUT[0]).max(1)
 }
 
 /// Where in the host the guest may go on, each with the first steps of the guest that the host then stands in for.
