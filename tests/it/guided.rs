@@ -92,12 +92,12 @@ fn greedy_steps(results: &SubjectResults, tests: &[TestIndex]) -> u64 {
 #[test]
 fn it_kills_all_that_the_others_kill_in_fewer_steps_than_their_greedy_reduction() {
     let sandbox = Sandbox::new(&[]);
+    let suites = "statechart,collaboration,usecase,class,baseline:random,baseline:reduced-random,guided";
     sandbox
-        .mutarena("demo --suite default,guided --operators paper --guided-steps 1000 --controls none")
+        .mutarena(&format!("demo --suite {suites} --operators paper --guided-steps 200 --controls none"))
         .expect(0, &["their greedy reduction", "held out", "so its score on them is no evidence"]);
     let results = sandbox.results();
-    let (record, is_other) =
-        (suite(&results, GUIDED), |it: &&SuiteRecord| it.name != GUIDED && it.name != "baseline:own-tests");
+    let (record, is_other) = (suite(&results, GUIDED), |it: &&SuiteRecord| it.name != GUIDED);
     let (guided, pool) = (tests_of([record]), tests_of(results.chosen_suites().filter(is_other)));
     assert!(kills(&results, guided.clone()).is_superset(&kills(&results, pool.clone())));
     assert!(steps(&results, &guided) <= greedy_steps(&results, &pool));
@@ -158,7 +158,7 @@ fn it_kills_what_the_others_miss_and_needs_every_step() {
 fn shards_jobs_and_first_kill_get_the_same_suites_and_a_stored_run_needs_no_search() {
     let sandbox = Sandbox::new(CARD);
     let guided = |options: &str| {
-        let results = sandbox.run(&format!("--repeat 2 --guided-steps 500 {options}"));
+        let results = sandbox.run(&format!("--repeat 2 --guided-steps 100 {options}"));
         let suites = results.chosen_suites().filter(|suite| suite.name == GUIDED);
         (Vec::from_iter(suites.map(|it| (it.calls.clone(), it.standing.clone()))), results.held_out.clone())
     };
