@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::code::typing::{Callee, Signatures};
+use crate::code::typing::{Callee, Signatures, Ty};
 use crate::code::{FunctionId, Index, Owner, TypeId};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{folded, is_identifier};
@@ -148,7 +148,8 @@ impl Code<'_> {
         let own = waiting.first().copied().and_then(owner);
         let mut reached = Reached::default();
         while let Some(caller) = waiting.pop() {
-            for node in &self.signatures.body(caller).nodes {
+            let body = self.signatures.body(caller);
+            for node in &body.nodes {
                 match (node.callee(), node.expr) {
                     (Some(Callee::Own(callee)), _) => {
                         let is_helper = owner(callee).is_none()
@@ -160,6 +161,12 @@ impl Code<'_> {
                         _ = reached.names.insert(self.index.functions[callee].name.clone())
                     }
                     (Some(Callee::Unresolved), syn::Expr::MethodCall(call)) => {
+                        _ = reached.names.insert(call.method.to_string())
+                    }
+                    // The project's own types also implement foreign traits, such as `Iterator`.
+                    (Some(Callee::Outside), syn::Expr::MethodCall(call))
+                        if matches!(body.ty(&call.receiver).peeled(), Ty::Parameter(_)) =>
+                    {
                         _ = reached.names.insert(call.method.to_string())
                     }
                     _ => {}
@@ -269,6 +276,17 @@ mod tests {
         check(
             "fn pay(&self, sum: u8) { self.book(sum) } fn book(&self, sum: u8) { self.card.charge(sum) }",
             CARD,
+            &[],
+        );
+    }
+
+    #[test]
+    fn a_message_may_go_to_a_generic_value_through_a_foreign_trait() {
+        let card = "struct Card; impl bank::Charge for Card { fn charge(&self, sum: u8) {} }";
+        let pay = "fn pay(&self, sum: u8) { book(&self.card, sum) }";
+        check(
+            pay,
+            &format!("{card} fn book<C: bank::Charge>(card: &C, sum: u8) {{ card.charge(sum) }}"),
             &[],
         );
     }

@@ -57,16 +57,16 @@ impl<'m> Scope<'_, 'm> {
             ExprKind::Object(object) => Value::Object(*object).into(),
             ExprKind::Variable(owner, variable) => match self.object(owner)? {
                 Some(owner) => Datum {
-                    value: self.run.world.objects[owner.index()].variables[variable.index()].clone(),
+                    value: self.run.state(owner).variables[variable.index()].clone(),
                     ty: Some(&self.run.stepper.class(owner).variables[*variable].ty),
                     shadow: self.run.symbols.stored.get(&(owner, *variable)).cloned().unwrap_or_default(),
                 },
                 None => Datum::default(),
             },
             ExprKind::InState(owner, state) => truth_value(self.object(owner)?.and_then(|owner| {
+                let chart = self.run.stepper.chart(owner)?;
                 let moving = self.active.filter(|_| self.frame.this == Some(owner));
-                let active = moving.unwrap_or(&self.run.world.objects[owner.index()].configuration);
-                Some(active.is_active(self.run.stepper.chart(owner)?, *state))
+                Some(moving.unwrap_or(&self.run.state(owner).configuration).is_active(chart, *state))
             })),
             ExprKind::Field(record, at) => self.eval(record)?.part(*at).ok_or(undefined)?,
             ExprKind::Index(list, index) => match (self.eval(list)?, self.index(index)) {

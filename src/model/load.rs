@@ -43,7 +43,8 @@ pub fn load_with(read: impl FnOnce(&mut Reading) + Send) -> Result<Loaded> {
     let work = || {
         let mut reading = Reading::default();
         read(&mut reading);
-        let Reading { model, diagnostics } = reading;
+        let Reading { mut model, diagnostics } = reading;
+        model.confirm_internal_transitions();
         let mut diagnostics = without_errors(diagnostics)?;
         let (system, found) = lower::lower(&model);
         diagnostics.extend(found);

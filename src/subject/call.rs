@@ -99,8 +99,19 @@ impl Binding<'_> {
             }
         }
         let place = |word: &str| places.iter().find(|(name, _)| name == word).map(|(_, place)| place.clone());
-        let code = self.code(custom)?.substitute(place);
-        Ok(BoundCall { code, is_custom: true, refusal, consumption: Consumption::Kept })
+        let Some(code) = self.optional_code(custom)? else {
+            return Err(Diagnostic::error(format!("a test calls `{}`, so it needs code", operation.name))
+                .at(&self.subject.span(custom))
+                .note(
+                    "`false` is for an operation that only other objects call, in a class with `new = false`",
+                ));
+        };
+        Ok(BoundCall {
+            code: code.substitute(place),
+            is_custom: true,
+            refusal,
+            consumption: Consumption::Kept,
+        })
     }
 
     pub fn method(&self, operation: &Operation) -> Bound<&Function> {
@@ -133,7 +144,8 @@ impl Binding<'_> {
         let method = match self.config(operation.class).calls.get(operation.name.as_str()) {
             None => self.method(operation).ok()?,
             Some(custom) => {
-                let call: syn::ExprMethodCall = syn::parse_str(custom.get_ref()).ok()?;
+                let call: syn::ExprMethodCall =
+                    syn::parse_str(&self.optional_code(custom).ok()??.text).ok()?;
                 let declared =
                     self.declared(operation.class).ok().filter(|_| spelling(&call.receiver) == "self")?;
                 declared.method(&call.method.to_string())?

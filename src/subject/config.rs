@@ -81,7 +81,7 @@ pub struct ClassConfig {
     pub states: Table<Spanned<Rust>>,
     pub variables: Table<Spanned<Rust>>,
     pub parts: Table<Spanned<Rust>>,
-    pub calls: Table<Text>,
+    pub calls: Table<Spanned<Rust>>,
     /// By operation, or for all of them under `default`.
     pub refuses: Table<Text>,
     pub observe: Vec<Text>,

@@ -363,8 +363,9 @@ impl Driver {
             if !matches!(operation.returns, Type::Option(_)) {
                 writing = unwrapped(writing);
             } else {
+                // The `Err` of a `Result<Option<T>, E>` is the model's `None`, as that of any other `Result` is.
                 writing = format!(
-                    "match (&&__Seen(__value)).__optional() {{ Some(__value) => {{ {writing} }} None => __runner.out().tag(__Tag::Other) }}"
+                    "match (&&__Seen(__value)).__optional() {{ Some(__value) => {{ {writing} }} None => {{ __runner.out().tag(__Tag::Open); __runner.out().tag(__Tag::Close) }} }}"
                 );
             }
             if matches!(call.refusal, Refusal::Panic) {

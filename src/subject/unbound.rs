@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::call::toml_key;
+use super::config::Rust;
 use super::snippet::{Role, identifier, words};
 use super::{Binding, Subject};
 use crate::diagnostic::Diagnostic;
@@ -89,7 +90,10 @@ impl Subject {
 
     fn custom_call(&self, system: &System, operation: &Operation) -> Option<&str> {
         let class = self.config.classes.get(system.classes[operation.class].name.as_str())?;
-        Some(class.calls.get(operation.name.as_str())?.get_ref().trim())
+        Some(match class.calls.get(operation.name.as_str())?.get_ref() {
+            Rust::Code(code) => code.trim(),
+            Rust::Absent => "false",
+        })
     }
 }
 

@@ -232,3 +232,28 @@ fn a_binding_can_have_handles_helpers_hooks_and_observations_that_vary() {
         ["Left out, since it varies between runs of the original: `sender.address()`."]
     );
 }
+
+#[test]
+fn an_error_in_place_of_an_option_is_the_models_none() {
+    let code = "#[derive(Default)]\npub struct Reader;\nimpl Reader {\n\
+        pub fn read(&self, byte: u8) -> Result<Option<u8>, ()> {\n\
+        if byte > 9 { return Err(()); } // killed: `>` with `>=`\n\
+        Ok(Some(byte))\n}\n}\n";
+    let model = "@startuml\nclass Reader {\nread(byte: u8 in [9, 10]): Option<u8> = if byte > 9 { None } else { Some(byte) }\n}\n@enduml\n";
+    let sandbox = Sandbox::new(&[("src/lib.rs", code), ("reader.puml", model), ("mutarena.toml", "")]);
+    sandbox.check_marks("--suite class:operation --operators relational");
+}
+
+#[test]
+fn an_operation_may_have_no_method_if_no_test_calls_it() {
+    let code = "#[derive(Default)]\npub struct Till { card: Card }\n#[derive(Default)]\npub struct Card;\n\
+        impl Till { pub fn pay(&self) { self.card.debit() } }\nimpl Card { fn debit(&self) {} }\n";
+    let model = "@startuml\nclass Till <<entry>> {\npay()\n}\nclass Card {\ncharge()\n}\nTill *-- Card : card\n@enduml\n\
+        @startuml buy\nactor user\nuser -> till : pay()\ntill -> card : charge()\n@enduml\n";
+    let sandbox = Sandbox::new(&[("src/lib.rs", code), ("till.puml", model), ("mutarena.toml", "")]);
+    sandbox.mutarena("check .").expect(0, &["`Card` has no method `charge`"]);
+    sandbox.write("mutarena.toml", "classes.Card = { new = false, calls.charge = false }");
+    assert_eq!(sandbox.mutarena("check .").expect(0, &[]).stderr, "");
+    sandbox.write("mutarena.toml", "classes.Till.calls.pay = false");
+    sandbox.mutarena("check .").expect(2, &["mutarena.toml:1", "a test calls `pay`"]);
+}

@@ -351,3 +351,64 @@ fn every_example_in_the_manual_loads() {
         ],
     );
 }
+
+#[test]
+fn a_range_narrows_a_type_inside_another() {
+    let declared = |members: &str| uml("", &format!("class M {{ | {members} | }}"));
+    let add = declared("bytes: Vec<u8 in 1..=2, 3> | last: Option<u8 in 5..7> | add(byte: u8)");
+    let system = load(&add).system;
+    let types: Vec<_> = system.classes[0].variables.iter().map(|it| system.type_name(&it.ty)).collect();
+    assert_eq!(types, ["Vec<u8 in 1..=2, 3>", "Option<u8 in 5..=6>"]);
+    let error = load_text(&declared("flags: Vec<bool in 1..=2, 3>")).err().unwrap().to_string();
+    assert!(error.contains("expected an integer type and a range"), "{error}");
+}
+
+fn remarks(text: &str) -> Vec<String> {
+    load(text).diagnostics.iter().map(|it| format!("{:?}: {}", it.severity, it.message)).collect()
+}
+
+#[test]
+fn a_missing_initial_state_is_noted_only_where_there_is_a_choice() {
+    assert_eq!(remarks(&uml("M", "[*] --> On | state On { | state Only | }")), [""; 0]);
+    assert_eq!(
+        remarks(&uml("M", "[*] --> On | state On { | A --> B : go | }")),
+        ["Note: no initial state is marked here, so assumed `A`"]
+    );
+}
+
+#[test]
+fn an_initial_arrow_that_leaves_its_state_is_named_as_the_cause() {
+    let found =
+        remarks(&uml("M", "[*] --> Idle | Idle --> A : go | state Busy { | [*] --> A | A --> B : on | }"));
+    assert!(found.iter().any(|it| it.contains("`A` is drawn outside the state")), "{found:?}");
+}
+
+#[test]
+fn an_actors_choice_and_a_stubs_message_are_no_gaps_in_a_model() {
+    let classes = uml("", "class Till <<entry>> { | pay() | paid() | } | class Bank { | ask() | }");
+    let choice = uml("buy", "actor buyer | opt the price is right | buyer -> till : pay() | end");
+    let unit_test = uml(
+        "unit",
+        "participant till <<SUT>> | participant bank <<stub>> | participant user <<driver>> | user -> till : pay() | bank -> till : paid()",
+    );
+    assert_eq!(
+        remarks(&(classes + &choice + &unit_test)),
+        ["Note: the model cannot work out `the price is right`, so tests take it both ways"]
+    );
+}
+
+#[test]
+fn a_states_line_without_an_action_is_a_transition_only_if_its_event_is_declared() {
+    let lines =
+        uml("M", "[*] --> A | A : ping [n > 0] | A : waiting | A --> B : ping | B --> A : back / n = 1");
+    let class = uml("", "class M { | n: 0..=1 | ping() | back() | }");
+    let steps = [("ping", "B n=0"), ("back", "A n=1"), ("ping", "A n=1")];
+    check(&(class + &lines), &steps);
+    check(&lines, &[("ping", "B n=0"), ("back", "A n=1"), ("ping", "B n=1")]);
+}
+
+#[test]
+fn a_postcondition_goes_on_after_its_result() {
+    let class = "class M { | n: 0..=9 = 1 | next(): 0..=9 | post: result = n@pre and n = 2 * n@pre | }";
+    check(&(uml("", class) + &uml("M", "[*] --> A")), &[("next", "A n=2 -> 1"), ("next", "A n=4 -> 2")]);
+}

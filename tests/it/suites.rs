@@ -387,3 +387,32 @@ fn a_threshold_is_refused_one_short_and_taken_when_reached() {
         .map(|step| system.operations[step.call.operation].name.as_str());
     assert_eq!(names.collect::<Vec<_>>(), ["inc", "inc", "inc", "go", "inc", "go"]);
 }
+
+#[test]
+fn a_guard_that_reads_a_reply_spoils_no_proof() {
+    let system = system(
+        "@startuml\nclass Gate <<entry>> {\nenter(n: 0..=9)\n}\nclass Lock {\nfits(n: 0..=9): bool = n > 9\n}\n\
+        Gate *-- Lock : lock\n@enduml\n\
+        @startuml Gate\n[*] --> Shut\nShut --> Open : enter(n) [ok]\nShut --> Shut : enter(n) [!ok]\n@enduml\n\
+        @startuml enter\nactor user\nuser -> gate : enter(n)\ngate -> lock : ok = fits(n)\n@enduml",
+    );
+    assert_eq!(counts(&suite(&system, "statechart:transition")), (1, 1, 0));
+}
+
+#[test]
+fn a_call_is_solved_once_for_all_states_of_the_objects_that_it_leaves_alone() {
+    let system = system(
+        "@startuml\nclass Dial {\nat: 0..=199\nturn()\n}\nclass Safe {\ntry_code(a: 0..=63, b: 0..=9)\npeek()\n}\n\
+        Safe --> Dial : dial\n@enduml\n\
+        @startuml Dial\n[*] --> Free\nFree : turn / at += 1\n@enduml\n\
+        @startuml Safe\n[*] --> Shut\nShut --> Open : try_code(a, b) [a * b == 67]\n\
+        Shut --> Seen : peek [dial.at == 20]\n@enduml",
+    );
+    let bounds = Bounds { max_search: 3_000, ..Bounds::default() };
+    let options = Options { through_system: true, ..Options::default() };
+    let suite = Generator::new(&system, &Restrictions::default(), &bounds)
+        .generate(Criterion::Transition, &options)
+        .unwrap();
+    // The proof visits all 200 places of the dial. `peek` reads it, so one place's answer is not another's.
+    assert_eq!(counts(&suite), (2, 1, 0));
+}

@@ -324,3 +324,38 @@ fn json_has_the_goals_and_each_step_with_its_states() {
         serde_json::json!(["go", [7, "é"], ["B"], true])
     );
 }
+
+#[test]
+fn the_main_flow_goes_on_only_if_no_alternate_flows_guard_holds() {
+    let system = load(&["subjects/course-registration/models".into()]).unwrap().system;
+    let suite = suite(&system, "usecase:scenario");
+    for test in lines(&system, &suite) {
+        let is_known = ["log_on(101, 4711)", "log_on(102, 2580)"].iter().any(|it| test.starts_with(it));
+        assert_eq!(is_known, test.contains(") "), "{test}");
+    }
+    let matrix = exported(&system, suite, Format::Csv);
+    assert_eq!(matrix.lines().next().unwrap().matches("not [").count(), 5, "{matrix}");
+}
+
+#[test]
+fn of_too_many_combinations_of_states_those_that_occur_are_the_goals() {
+    // `a` and `b` only ever move together.
+    let rings = ["A", "B"].map(|name| {
+        let arrows = (0..6).map(|at| format!("S{at} --> S{} : x\n", (at + 1) % 6));
+        format!("@startuml {name}\n[*] --> S0\n{}@enduml\n", arrows.collect::<String>())
+    });
+    let system = system(&format!(
+        "@startuml\nclass Hub <<entry>> {{\ngo()\n}}\nclass A {{\nx()\n}}\nclass B {{\nx()\n}}\n\
+        Hub *-- A : a\nHub *-- B : b\n@enduml\n\
+        @startuml go\nactor u\nu -> hub : 1: go()\nhub -> a : 1.1: x()\nhub -> b : 1.2: x()\n@enduml\n{}",
+        rings.concat()
+    ));
+    let within = |max_goals| {
+        try_suite(&system, "collaboration:state-activity", &Bounds { max_goals, ..Bounds::default() })
+    };
+    assert_eq!(counts(&within(36).unwrap()), (6, 30, 0));
+    let reached = within(35).unwrap();
+    assert_eq!(counts(&reached), (6, 0, 0));
+    assert!(reached.notes.concat().contains("Of 36 combinations"), "{:?}", reached.notes);
+    assert!(matches!(within(5), Err(mutarena::generate::GenerateError::PastBounds(_))));
+}

@@ -199,6 +199,7 @@ fn foreign(path: &[String], arguments: Vec<Ty>) -> Ty {
         (_, "Iterator" | "IntoIterator" | "DoubleEndedIterator" | "ExactSizeIterator") => {
             iterator(argument(0))
         }
+        ("parking_lot" | "spin", "Mutex" | "RwLock") => Ty::foreign("UnpoisonedLock", [argument(0)]),
         (_, "Chars") => iterator(Ty::named("char")),
         (_, "Peekable" | "Rev" | "Fuse" | "Skip" | "Take") if argument(0).name() == "Iterator" => argument(0),
         (_, "Enumerate") if argument(0).name() == "Iterator" => {

@@ -53,6 +53,16 @@ fn callees_are_found_through_fields_results_wrappers_and_bounds() {
 }
 
 #[test]
+fn callees_are_found_behind_locks_that_give_a_result_or_the_guard_itself() {
+    for (lock, call) in [("std::sync", "a.lock().unwrap().len()"), ("parking_lot", "a.lock().len()")] {
+        let source = format!(
+            "use {lock}::Mutex; struct A; impl A {{ fn len(&self) {{}} }} fn f(a: Mutex<A>) {{ {call} }}"
+        );
+        assert_eq!(callee_of(&source, call), "A::len");
+    }
+}
+
+#[test]
 fn the_only_evidence_of_a_type_cannot_be_removed() {
     assert!(!is_removable("let mut v = Vec::new(); v.push(1u8);", "v.push(1u8)"));
     assert!(!is_removable("let mut n = 0; n = 3u8; n += 200;", "n = 3u8"));

@@ -53,7 +53,7 @@ struct Graphs<'m> {
 
 pub(super) fn plans<'m>(generator: &Generator<'m>, criterion: Criterion) -> Plans<'m> {
     match criterion {
-        Criterion::StateActivity => return Ok(vec![activities::campaign(generator)?.into()]),
+        Criterion::StateActivity => return Ok(vec![activities::plan(generator)?]),
         Criterion::Merged => return Ok(vec![merged::plan(generator)?]),
         _ => {}
     }

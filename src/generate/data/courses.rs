@@ -9,6 +9,7 @@ use super::{Pool, Rng, rng};
 use crate::model::eval::Frame;
 use crate::model::step::{
     Cause, Constraint, Datum, Decision, DecisionKind, Event, Linear, Relation, Run, Site, Stepper, Stuck,
+    Touched,
 };
 use crate::model::{Call, Local, ObjectId, OperationId, Parameter, Reply, Value, VariableId, World};
 
@@ -65,6 +66,8 @@ pub struct Caller<'a, 'm> {
     pub unknown: Option<Stuck<'m>>,
     /// Runs of the model, and splits by the solver.
     pub work: usize,
+    /// In any state that agrees on these objects, the request has the same courses.
+    pub touched: Touched,
 }
 
 /// One run, with what it showed about its inputs.
@@ -123,6 +126,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
             is_complete: true,
             unknown: None,
             work: 0,
+            touched: Touched::default(),
         }
     }
 
@@ -202,7 +206,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
             (reply, self.request.watch.as_ref().map(|watch| watch.observe(&mut run, &frame, &mut kept)))
         });
         for &Forgotten { object, variable, above } in self.forgotten {
-            match (above, &run.world.objects[object.index()].variables[variable.index()]) {
+            match (above, &run.state(object).variables[variable.index()]) {
                 (None, _) => run.store(object, variable, Datum::default()),
                 (Some(ceiling), &Value::Int(count)) if count > ceiling => {
                     run.store(object, variable, Value::Int(ceiling).into())
@@ -212,6 +216,7 @@ impl<'a, 'm: 'a> Caller<'a, 'm> {
         }
         run.symbols.stored.values().for_each(|shadow| shadow.collect_forms(&mut kept));
         self.is_complete &= !run.symbols.is_partial;
+        self.touched.include(run.touched);
         let mut ranges: Vec<_> = inputs.iter().map(|input| input.range).collect();
         ranges.resize(run.symbols.count, (i128::MIN, i128::MAX));
         let result = called.map(|(reply, exported)| {

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
+use super::answers::Meter;
 use super::frontier::Frontier;
 use super::graph::{Expansion, Graph, Observer, Product, Vertex};
 use super::space::lock;
@@ -205,7 +206,7 @@ impl<'m> Campaign<'m> {
         };
         let (mut frontier, mut met) = (Frontier::default(), FxHashSet::from_iter([0]));
         frontier.push(0, &sorted_facts(&**graph, 0), 0, &[]);
-        let (mut work, mut work_at_progress) = (0, 0);
+        let (mut work, mut work_at_progress, mut meter) = (0, 0, Meter::default());
         let is_visited =
             |surveyed: &Vec<Option<_>>, vertex: Vertex| surveyed.get(vertex).is_some_and(Option::is_some);
         while let Some(vertex) = frontier.pop(|vertex| is_visited(&self.surveyed, vertex)) {
@@ -216,7 +217,7 @@ impl<'m> Campaign<'m> {
             }
             let expansion = graph.expand(vertex);
             let Expansion { links, summary } = &*expansion;
-            work += summary.work.max(links.len());
+            work += summary.costs.iter().map(|&cost| meter.work(cost)).sum::<usize>().max(links.len());
             self.has_gaps |= summary.has_gaps;
             self.unknown = self.unknown.or(summary.unknown);
             let reached: usize = links.iter().flat_map(|link| &link.hits).map(&mut reach).sum();

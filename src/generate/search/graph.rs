@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::answers::Cost;
 use super::{Edge, GoalId, Place, Space};
 use crate::generate::data::{Request, hash};
 use crate::model::step::{Event, Stuck};
@@ -45,7 +46,7 @@ pub struct Link<'m> {
 /// What was learnt while looking for a vertex's links.
 #[derive(Default)]
 pub struct Summary<'m> {
-    pub work: usize,
+    pub(super) costs: Vec<Cost>,
     pub has_gaps: bool,
     pub unknown: Option<Stuck<'m>>,
     /// The conditions and clauses met, each with its value, in steps that were kept or not.
@@ -74,7 +75,7 @@ pub struct Product<'m, O: Observer<'m>> {
 impl<'m, M> Onward<'_, 'm, M> {
     pub fn steps(&mut self, request: Request<'m>) -> Vec<Arc<Edge<'m>>> {
         let moves = self.space.moves(self.place, request);
-        self.summary.work += moves.work;
+        self.summary.costs.push(moves.cost);
         self.summary.has_gaps |= !moves.is_complete;
         self.summary.unknown = self.summary.unknown.or(moves.unknown);
         for event in moves.edges.iter().flat_map(|edge| &edge.course.trace) {

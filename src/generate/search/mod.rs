@@ -1,5 +1,6 @@
 //! The one search. It surveys which goals can be reached, whatever the seed, and then tours them for a seed.
 
+mod answers;
 mod campaign;
 mod frontier;
 mod graph;

@@ -4,8 +4,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::answers::{Answer, Answers, Cost, Meter};
 use crate::generate::Restrictions;
 use crate::generate::data::{Caller, Course, Forgotten, Hints, Pool, Request, hints, rng};
 use crate::generate::operation::is_of_a_queue;
@@ -56,13 +57,14 @@ pub struct Moves<'m> {
     /// Whether no arguments lead to any other course or state.
     pub is_complete: bool,
     pub unknown: Option<Stuck<'m>>,
-    pub work: usize,
+    pub(super) cost: Cost,
 }
 
 #[derive(Default)]
 struct Known<'m> {
     places: FxHashMap<Arc<World>, u32>,
     moves: FxHashMap<(u32, Arc<Request<'m>>), Arc<Moves<'m>>>,
+    answers: Answers<'m>,
 }
 
 /// How many sets of free values a step has. Seeds choose among them, so repeats share their work.
@@ -161,23 +163,52 @@ impl<'m> Space<'m> {
         if let Some(moves) = lock(&self.known).moves.get(&key) {
             return moves.clone();
         }
-        let mut caller = Caller::new(self.stepper, &self.pool, &from.world, &key.1);
-        caller.forgotten = &self.forgotten;
-        caller.explore(self.hints.get(&key.1.operation).map_or(&[], Vec::as_slice));
-        let Caller { found, is_complete, unknown, work, .. } = caller;
+        let answer = self.answer(&from.world, &key.1);
+        let Answer { is_complete, unknown, cost, .. } = *answer;
+        let found: Vec<_> = answer.courses(&from.world).collect();
         let mut known = lock(&self.known);
         let mut edges = Vec::with_capacity(found.len());
         let is_allowed = |(course, after): &(Course, World)| {
             self.restrictions.allow(self.stepper, &course.call, &course.reply, &course.trace, after)
         };
-        for (mut course, after) in found.into_iter().filter(is_allowed) {
+        for (course, after) in found.into_iter().filter(is_allowed) {
             let is_same = after.objects.iter().zip(&from.world.objects).all(|(a, b)| Arc::ptr_eq(a, b));
             let after = if is_same { from.clone() } else { known.place(after) };
-            course.trace.shrink_to_fit();
             let (before, request) = (from.clone(), key.1.clone());
             edges.push(Arc::new(Edge { course, before, after, request, draws: Mutex::default() }));
         }
-        known.moves.entry(key).or_insert(Arc::new(Moves { edges, is_complete, unknown, work })).clone()
+        known.moves.entry(key).or_insert(Arc::new(Moves { edges, is_complete, unknown, cost })).clone()
+    }
+
+    fn answer(&self, world: &Arc<World>, request: &Arc<Request<'m>>) -> Arc<Answer<'m>> {
+        if let Some(answer) = lock(&self.known).answers.get(request, world) {
+            return answer;
+        }
+        let mut caller = Caller::new(self.stepper, &self.pool, world, request);
+        caller.forgotten = &self.forgotten;
+        caller.explore(self.hints.get(&request.operation).map_or(&[], Vec::as_slice));
+        let answer = Arc::new(Answer::new(caller, request, world));
+        lock(&self.known).answers.insert(request, &answer);
+        answer
+    }
+
+    /// Every state that a test can reach, nearest first, if this much work is sure to have found them all.
+    pub fn all_worlds(&self, max_work: usize) -> Option<Vec<Arc<World>>> {
+        let (mut places, mut met) = (vec![self.start.clone()], FxHashSet::from_iter([self.start.number]));
+        let (mut next, mut work, mut meter) = (0, 0, Meter::default());
+        while let Some(place) = places.get(next).cloned() {
+            for request in self.requests(&place.world, false) {
+                let moves = self.moves(&place, request);
+                work += meter.work(moves.cost);
+                if !moves.is_complete || work > max_work {
+                    return None;
+                }
+                places
+                    .extend(moves.edges.iter().map(|it| it.after.clone()).filter(|it| met.insert(it.number)));
+            }
+            next += 1;
+        }
+        Some(places.into_iter().map(|place| place.world).collect())
     }
 
     /// The step with the free values that `choice` picks, or `None` if it has no others.

@@ -200,7 +200,8 @@ impl<'a, 'm> Tour<'a, 'm> {
     fn look_at(&mut self, vertex: Vertex) -> Option<Arc<Expansion<'m>>> {
         self.surveyed(vertex).or_else(|| self.beyond.get(&vertex).cloned()).or_else(|| {
             let expansion = (self.allowance > 0).then(|| self.graph.expand(vertex))?;
-            self.allowance = self.allowance.saturating_sub(expansion.summary.work);
+            let work = expansion.summary.costs.iter().map(|cost| cost.first).sum();
+            self.allowance = self.allowance.saturating_sub(work);
             self.beyond.insert(vertex, expansion.clone());
             Some(expansion)
         })

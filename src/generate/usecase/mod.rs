@@ -115,11 +115,10 @@ fn sequence_goal<'m>(map: &Map<'m>, sequence: &Sequence, criterion: Criterion) -
 /// What taking an arrow says of each labelled arrow beside it. In a description, valid is what keeps to the main flow.
 fn marks(activity: &Activity, source: NodeId, taken: usize) -> impl Iterator<Item = (String, bool)> {
     activity.nodes[source].arrows.iter().enumerate().filter_map(move |(at, arrow)| {
-        let label =
-            arrow.label.as_deref().or(arrow.condition.as_ref().map(|condition| condition.span.text()))?;
+        let (label, condition) = (arrow.label.as_deref(), arrow.condition.as_ref());
         Some(match activity.use_case {
-            Some(_) => (format!("not [{label}]"), at != taken),
-            None => (format!("[{label}]"), at == taken),
+            Some(_) => (format!("not [{}]", label?), at != taken),
+            None => (format!("[{}]", label.or(condition.map(|it| it.span.text()))?), at == taken),
         })
     })
 }

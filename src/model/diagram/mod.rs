@@ -16,6 +16,8 @@ pub use state::*;
 pub use text::*;
 pub use usecase::*;
 
+use std::collections::HashMap;
+
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -37,6 +39,7 @@ pub struct Diagram {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a model has few diagrams")]
 pub enum Content {
     State(StateDiagram),
     Sequence(SequenceDiagram),
@@ -44,6 +47,26 @@ pub enum Content {
     Class(ClassDiagram),
     Activity(ActivityDiagram),
     UseCase(UseCaseDiagram),
+}
+
+impl Model {
+    /// Settles what a chart's lines mean only beside its class.
+    pub fn confirm_internal_transitions(&mut self) {
+        let mut operations: HashMap<String, Vec<Text>> = HashMap::new();
+        for diagram in &self.diagrams {
+            let Content::Class(declared) = &diagram.content else { continue };
+            for class in &declared.classes {
+                let names = class.operations.iter().map(|operation| operation.name.clone());
+                operations.entry(folded(&class.name)).or_default().extend(names);
+            }
+        }
+        for diagram in &mut self.diagrams {
+            let of_class = operations.get(&folded(&diagram.title()));
+            if let Content::State(chart) = &mut diagram.content {
+                chart.confirm(of_class.map_or(&[], Vec::as_slice));
+            }
+        }
+    }
 }
 
 impl Diagram {

@@ -1,6 +1,8 @@
 //! A state diagram.
 
-use super::{Attribute, ClassDiagram, Classifier, Label, Text, after_any, after_keyword, split_action};
+use super::{
+    Attribute, ClassDiagram, Classifier, Label, Text, after_any, after_keyword, as_call, split_action,
+};
 use crate::id::id;
 use crate::source::Span;
 
@@ -13,6 +15,9 @@ pub struct StateDiagram {
     pub vertices: Vec<Vertex>,
     /// In document order, which is their priority.
     pub edges: Vec<Edge>,
+    /// Lines such as `Idle : tick [n > 0]`, which are internal transitions only if the class declares the event.
+    /// Each has the number of edges before it.
+    pub doubtful: Vec<(usize, Edge)>,
     /// The chart's own variables and events. A variable needs no type if it has a value.
     pub members: Option<Classifier>,
     /// Variables from a binding. Unlike members, they leave a sketch a sketch.
@@ -113,12 +118,30 @@ impl StateDiagram {
         } else {
             let marked = behaviour(&["internal"]);
             let label = Label::parse(&line.slice(marked.unwrap_or(text)));
-            if label.events.is_empty() || marked.is_none() && split_action(text).is_none() {
+            if label.events.is_empty() {
                 return false;
             }
-            self.edges.push(Edge::new(state, Vec::new(), label, line.span.clone()));
+            let edge = Edge::new(state, Vec::new(), label, line.span.clone());
+            if marked.is_none() && split_action(text).is_none() {
+                self.doubtful.push((self.edges.len(), edge));
+                return false;
+            }
+            self.edges.push(edge);
         }
         true
+    }
+
+    /// Makes an internal transition of each doubtful line whose events are all among `operations` or the chart's own.
+    pub fn confirm(&mut self, operations: &[Text]) {
+        let own = self.members.iter().flat_map(|members| &members.operations).map(|it| &it.name);
+        let is_declared = |event: &Text| {
+            as_call(event).is_some_and(|(name, _)| own.clone().chain(operations).any(|it| **it == *name))
+        };
+        for (at, edge) in std::mem::take(&mut self.doubtful).into_iter().rev() {
+            if edge.label.events.iter().all(is_declared) {
+                self.edges.insert(at.min(self.edges.len()), edge);
+            }
+        }
     }
 
     /// Reads a note. One that starts with the line `declare` lists variables, events, enums and records.

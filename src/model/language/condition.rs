@@ -27,7 +27,13 @@ impl Declarations {
 
     fn assumed_condition(&mut self, scope: &Scope, name: &str, span: &Span) -> Checked<Expr> {
         let name = name.trim_matches('"');
-        self.assume(scope, format!("the model cannot work out `{name}`, so tests take it both ways"), span);
+        let message = format!("the model cannot work out `{name}`, so tests take it both ways");
+        // An actor is free to choose, so prose there is no gap in the model.
+        if scope.class.is_none() {
+            self.note(message, span)
+        } else {
+            self.assume(scope, message, span)
+        }
         self.free(scope, name, &Type::Bool, span)
     }
 }

@@ -12,19 +12,12 @@ pub const MAX_LIST_LEN: usize = 1_000;
 impl Declarations {
     /// Reads `Type`, `Type in 1..=5`, or `Type in [0, 1..=9, 100]`. The values are one or two from each partition.
     pub fn partitioned_type(&mut self, text: &Text) -> Checked<(Type, Vec<Value>)> {
-        let Some((ty, values)) = text.split_once(" in ") else {
+        let Some((ty, values)) = split_values(text) else {
             return Ok((self.written_type(text)?, Vec::new()));
         };
         let ty = self.written_type(&text.slice(ty))?;
         let Some((partitions, "")) = bracketed(values, '[') else {
-            return match (ty, self.written_type(&text.slice(values))?) {
-                (Type::Int(int), Type::Int(IntType { range, .. })) => {
-                    let range = *range.start().max(int.range.start())..=*range.end().min(int.range.end());
-                    Ok((nonempty(IntType { range, ..int }, text)?, Vec::new()))
-                }
-                _ => Err(Diagnostic::error("expected an integer type and a range, or a list of values")
-                    .at(&text.span)),
-            };
+            return Ok((narrowed(ty, self.written_type(&text.slice(values))?, text)?, Vec::new()));
         };
         let mut samples = Vec::new();
         for partition in
@@ -53,6 +46,9 @@ impl Declarations {
         let name = name.trim_end_matches(['*', '&']).trim();
         if let Some(int) = range(name) {
             return nonempty(int, text);
+        }
+        if let Some((ty, within)) = split_values(name).and_then(|(ty, values)| Some((ty, range(values)?))) {
+            return narrowed(self.written_type(&text.slice(ty))?, Type::Int(within), text);
         }
         if let Some(known) = self.types.get(name).cloned().or_else(|| built_in(name)) {
             return Ok(known);
@@ -113,6 +109,23 @@ impl Declarations {
         }
         Ok(Type::List { item, max_len })
     }
+}
+
+/// The two sides of an `in` that is inside no brackets.
+fn split_values(text: &str) -> Option<(&str, &str)> {
+    let is_closed = |ty: &str| ty.matches(['<', '[', '(']).count() == ty.matches(['>', ']', ')']).count();
+    let (ty, values) = text.split_once(" in ")?;
+    is_closed(ty).then_some((ty, values))
+}
+
+fn narrowed(ty: Type, within: Type, text: &Text) -> Checked<Type> {
+    let (Type::Int(int), Type::Int(IntType { range, .. })) = (ty, within) else {
+        return Err(
+            Diagnostic::error("expected an integer type and a range, or a list of values").at(&text.span)
+        );
+    };
+    let range = *range.start().max(int.range.start())..=*range.end().min(int.range.end());
+    nonempty(IntType { range, ..int }, text)
 }
 
 fn built_in(name: &str) -> Option<Type> {

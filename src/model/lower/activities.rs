@@ -76,6 +76,9 @@ impl Lowering {
                 span: flow.span.clone(),
             });
         }
+        if use_case.is_some() {
+            nodes.iter_mut().for_each(keep_main_flow_apart);
+        }
         let plain = |target, span: &_| Arrow {
             target,
             label: None,
@@ -274,6 +277,14 @@ impl Lowering {
                 Ok(None)
             }
         }
+    }
+}
+
+/// A description's main flow goes on only if no alternate flow's condition holds.
+fn keep_main_flow_apart(node: &mut Node) {
+    let alternates = node.arrows.iter().filter_map(|arrow| arrow.condition.clone()).reduce(Expr::or);
+    if let Some(main) = node.arrows.iter_mut().find(|arrow| arrow.label.is_none()) {
+        main.condition = alternates.map(Expr::negated);
     }
 }
 

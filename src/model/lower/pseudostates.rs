@@ -205,7 +205,7 @@ fn initial_states(shape: &mut Shape) {
             initials.iter().flat_map(|initial| &outgoing[initial.index()]).copied().collect();
         let is_source = |child: &VertexId| !entered.contains(child) && !outgoing[child.index()].is_empty();
         let start = match initials.first() {
-            None if shape.diagram.semantics == Semantics::Scxml => first,
+            None if shape.diagram.semantics == Semantics::Scxml || real().count() == 1 => first,
             None => {
                 let start = real().find(is_source).unwrap_or(first);
                 let name = &shape.diagram.vertices[start].name;
@@ -232,10 +232,15 @@ fn initial_states(shape: &mut Shape) {
                     continue;
                 }
                 shape.diagram.vertices[initial].kind = VertexKind::State;
-                shape.note(
-                    "the way on from this initial state is open, so the chart waits in it".to_owned(),
-                    initial,
-                );
+                let mut targets = edges.iter().flat_map(|&at| &shape.diagram.edges[at].targets);
+                let cause = match targets.find(|&&target| shape.child_towards(id, target).is_none()) {
+                    Some(&outside) => format!(
+                        "`{}` is drawn outside the state that this initial state belongs to",
+                        shape.diagram.vertices[outside].name
+                    ),
+                    None => "the way on from this initial state is open".to_owned(),
+                };
+                shape.note(format!("{cause}, so the chart waits in it"), initial);
                 initial
             }
         };

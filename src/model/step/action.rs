@@ -12,6 +12,8 @@ use crate::source::Span;
 pub(super) struct Effects<'m> {
     pub result: Option<Datum<'m>>,
     pub raised: Vec<Raised<'m>>,
+    /// In a postcondition, `result = e` is one clause among others, and ends nothing.
+    pub is_contract: bool,
 }
 
 pub(super) type Raised<'m> = (OperationId, Vec<Datum<'m>>);
@@ -23,7 +25,7 @@ impl<'m> Run<'m> {
         } else {
             self.symbols.stored.insert((object, variable), datum.shadow);
         }
-        if self.world.objects[object.index()].variables[variable.index()] != datum.value {
+        if self.state(object).variables[variable.index()] != datum.value {
             self.state_mut(object).variables[variable.index()] = datum.value;
         }
     }
@@ -86,6 +88,10 @@ impl<'m> Scope<'_, 'm> {
                     if self.block(chosen, effects)?.is_break() {
                         return Ok(ControlFlow::Break(()));
                     }
+                }
+                Statement::Return(value) if effects.is_contract => {
+                    let value = self.eval(value)?;
+                    effects.result.get_or_insert(value);
                 }
                 Statement::Return(value) => {
                     effects.result = Some(self.eval(value)?);

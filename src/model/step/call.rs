@@ -83,14 +83,15 @@ impl<'m> Run<'m> {
             self.interact(&operation.body, frame)?;
             return Ok(Some(Selection::default()));
         }
-        let opened = self.trace.len();
+        let (opened, was_partial) = (self.trace.len(), self.symbols.is_partial);
         let early = match self.select(receiver, id, frame) {
             Ok(selection) if selection.is_empty() => return Ok(None),
             Ok(selection) if operation.body.is_empty() => return Ok(Some(selection)),
             Ok(selection) => Some(selection),
-            // A guard may be waiting for a reply.
+            // A guard may be waiting for a reply. It is worked out again below, so this try hides no course.
             Err(stuck) if stuck.cause == Cause::Unknown && !operation.body.is_empty() => {
                 self.trace.truncate(opened);
+                self.symbols.is_partial = was_partial;
                 None
             }
             Err(stuck) => return Err(stuck),

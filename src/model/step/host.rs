@@ -27,7 +27,7 @@ impl<'m> Run<'m> {
         frame: &mut Frame<'m>,
     ) -> Result<Selection, Stuck<'m>> {
         let Some(chart) = self.stepper.chart(object) else { return Ok(Selection::default()) };
-        let state = self.world.objects[object.index()].clone();
+        let state = self.state(object).clone();
         let mut host = ChartHost::new(self, object, chart, frame);
         machine::select(chart, &state.configuration, Some(event), &mut host).map_err(|halt| halt.stuck(chart))
     }
@@ -49,7 +49,7 @@ impl<'m> Run<'m> {
         statements: &'m [Statement],
         frame: &mut Frame<'m>,
     ) -> Result<Option<Datum<'m>>, Stuck<'m>> {
-        let mut effects = Effects::default();
+        let mut effects = Effects { is_contract: true, ..Effects::default() };
         self.scope(frame).execute(statements, &mut effects)?;
         self.run_chart(object, Selection::default(), effects, frame)
     }
@@ -66,13 +66,13 @@ impl<'m> Run<'m> {
             return Ok(effects.result);
         };
         self.moving.push(object);
-        let mut configuration = self.world.objects[object.index()].configuration.clone();
+        let mut configuration = self.state(object).configuration.clone();
         let mut host = ChartHost::new(self, object, chart, frame);
         (host.result, host.queue) = (effects.result, effects.raised.into());
         machine::fire(chart, &mut configuration, selection, &mut host).map_err(|halt| halt.stuck(chart))?;
         let result = host.result;
         self.moving.pop();
-        if configuration != self.world.objects[object.index()].configuration {
+        if configuration != self.state(object).configuration {
             self.state_mut(object).configuration = configuration;
         }
         Ok(result)

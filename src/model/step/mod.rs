@@ -64,6 +64,8 @@ pub struct Run<'m> {
     pub world: World,
     pub trace: Vec<Event<'m>>,
     pub symbols: Symbols,
+    /// The objects whose states were read or changed.
+    pub touched: Touched,
     depth: usize,
     /// The objects whose charts are in the middle of a step.
     moving: Vec<ObjectId>,
@@ -107,7 +109,16 @@ impl<'m> Stepper<'m> {
     /// For callers that follow inputs through a step, or evaluate expressions between steps.
     pub fn run(&self, world: &World) -> Run<'m> {
         let (world, symbols) = (world.clone(), Symbols::default());
-        Run { stepper: *self, world, trace: Vec::new(), symbols, depth: 0, moving: Vec::new(), work: 0 }
+        Run {
+            stepper: *self,
+            world,
+            trace: Vec::new(),
+            symbols,
+            touched: Touched::default(),
+            depth: 0,
+            moving: Vec::new(),
+            work: 0,
+        }
     }
 }
 
@@ -134,8 +145,34 @@ impl<'m> Run<'m> {
         self.start_chart(whole)
     }
 
+    pub fn state(&mut self, object: ObjectId) -> &Arc<ObjectState> {
+        self.touched.add(object);
+        &self.world.objects[object.index()]
+    }
+
     fn state_mut(&mut self, object: ObjectId) -> &mut ObjectState {
+        self.touched.add(object);
         Arc::make_mut(&mut self.world.objects[object.index()])
+    }
+}
+
+/// A set of objects that may hold more than were added, since objects 64 apart share a bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Touched(u64);
+
+impl Touched {
+    fn add(&mut self, object: ObjectId) {
+        self.0 |= 1 << (object.0 % u64::BITS);
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    /// These objects' states.
+    pub fn part_of(self, world: &World) -> Vec<Arc<ObjectState>> {
+        let objects = (0..).zip(&world.objects).filter(|(at, _)| self.0 >> (at % u64::BITS) & 1 == 1);
+        objects.map(|(_, state)| state.clone()).collect()
     }
 }
 

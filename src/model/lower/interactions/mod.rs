@@ -119,7 +119,8 @@ impl Lowering {
             call.label.number.clone().unwrap_or_else(|| format!("{}{}", body.number.0, body.number.1));
         let (receiver, class) = self.receiver(sequence, &mut body.scope, call)?;
         let operation = self.called(class, call, || deep_drawing(sequence, call))?;
-        if body.scope.class.is_none() && !sequence.is_driver[call.sender.index()] {
+        if body.scope.class.is_none() && !sequence.is_driver[call.sender.index()] && !sequence.is_unit_test()
+        {
             let sender = &sequence.lifelines.participants[call.sender].name;
             self.known
                 .note(format!("`{sender}` sends this outside any call, so a test sends it"), &call.span);
