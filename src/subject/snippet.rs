@@ -128,7 +128,8 @@ fn collect(tokens: TokenStream, words: &mut Vec<Word>) {
 
 /// A model's name as a Rust identifier.
 pub fn identifier(name: &str) -> String {
-    let is_valid = |name: &str| syn::parse_str::<syn::Ident>(name).is_ok();
+    // Syn lets `gen` pass, which edition 2024 reserves.
+    let is_valid = |name: &str| name != "gen" && syn::parse_str::<syn::Ident>(name).is_ok();
     let snake = heck::AsSnakeCase(name).to_string();
     [name.to_owned(), format!("r#{name}"), snake.clone()]
         .into_iter()

@@ -80,7 +80,7 @@ impl Latch {
     fn set(&mut self, label: &str) {
         self.label = Some(label.to_uppercase());
     }
-    fn is_set(&self) -> bool {
+    pub fn is_set(&self) -> bool {
         self.label.is_some()
     }
 }
@@ -99,7 +99,27 @@ fn tests_of_a_private_class_are_a_module_inside_the_crate_and_strings_stay_text(
     ]);
     let text = adopt(&sandbox, "statechart:transition");
     assert!(text.contains("src/parts/statechart_transition_tests.rs"), "{text}");
+    assert!(text.contains("assert!(latch.is_set());"), "{text}");
     assert!(text.contains(r##"latch.set("a\"#{b}\\ */");"##), "{text}");
+}
+
+#[test]
+fn a_binarys_module_may_be_declared_before_its_file_is_written() {
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", "[package]\nname = \"sample\"\nedition = \"2024\"\n"),
+        (
+            "src/main.rs",
+            "#[cfg(test)]\nmod r#gen;\n#[derive(Default)]\nstruct Bell;\nimpl Bell { fn ring(&self) -> f64 { 0.5 } }\nfn main() {}\n",
+        ),
+        ("bell.puml", "@startuml Bell\n[*] --> Hung\nHung --> Hung : ring\n@enduml\n"),
+        ("mutarena.toml", "classes.Bell.state = false"),
+    ]);
+    sandbox
+        .mutarena("generate . --suite statechart:transition --format rust --out src/gen.rs")
+        .expect(0, &[]);
+    let text = sandbox.read("src/gen.rs");
+    assert!(text.contains("`#[cfg(test)] mod r#gen;` to src/main.rs") && text.contains("\"0.5\""), "{text}");
+    tool(&sandbox, "cargo test").expect(0, &["1 passed"]);
 }
 
 #[test]
@@ -121,6 +141,10 @@ fn rust_needs_a_subject_and_a_failed_export_keeps_the_old_file() {
     sandbox.write("kept.rs", "// Mine.");
     let line = "generate door.puml --suite statechart:state --format rust --out kept.rs";
     sandbox.mutarena(line).expect(2, &["needs a subject", "mutarena.toml"]);
+    sandbox.replace("src/lib.rs", "code > 3", "code > 4");
+    sandbox
+        .mutarena("generate . --suite statechart:transition --format rust --out kept.rs")
+        .expect(3, &["unlock("]);
     assert_eq!(sandbox.read("kept.rs"), "// Mine.");
 }
 

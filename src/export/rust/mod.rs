@@ -96,9 +96,7 @@ impl<'a> Tests<'a> {
                 let (module, source) = (&index.modules[home], index.file_of(home));
                 let folder = module.path.iter().fold(krate.file.with_file_name(""), |path, it| path.join(it));
                 let line = format!("#[cfg(test)] mod {};", identifier(name));
-                let is_declared = index.modules.iter().any(|other| {
-                    other.parent == Some(home) && other.path.last().is_some_and(|last| last == name)
-                });
+                let is_declared = declares_file(&source.text, name);
                 let at = module.end..module.end;
                 let edit = Edit { file: source.path.clone(), range: at, replacement: format!("\n{line}\n") };
                 let parent =
@@ -122,4 +120,13 @@ impl<'a> Tests<'a> {
         _ = write!(text, "{attributes}\n{imports}\n\n{functions}{items}");
         Draft { file, text, is_inside: home.is_some(), parent }
     }
+}
+
+/// Whether the source has `mod name;`. The index cannot say, since that file may be missing or broken.
+fn declares_file(source: &str, name: &str) -> bool {
+    words(source).windows(2).any(|pair| {
+        pair[0].name == "mod"
+            && pair[1].name == name
+            && source[pair[1].range.end..].trim_start().starts_with(';')
+    })
 }
