@@ -55,6 +55,7 @@ pub mod export;
 #[doc(hidden)]
 pub mod generate;
 #[doc(hidden)]
+pub mod init;
 pub mod model;
 #[doc(hidden)]
 pub mod mutate;

@@ -3,6 +3,7 @@
 mod check;
 mod ci;
 mod generate;
+mod init;
 mod measure;
 mod mutants;
 mod progress;
@@ -30,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a subject from a crate and its diagrams, or draft some
+    Init(init::Args),
     /// Write a suite of tests from a model
     Generate(generate::Args),
     /// Read models or subjects, report every mistake, and print what was understood
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<()> {
     match command {
+        Command::Init(args) => init::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Check(args) => check::run(args),
         Command::Simulate(args) => simulate::run(args),

@@ -31,7 +31,9 @@ pub fn inspect(subject: &mut Subject, progress: &dyn Progress) -> Result<Vec<Dia
         let mut faults = check::against_code(system, &specimen.index, type_of, is_bound);
         faults.extend(subject.unbound.iter().map(Unbound::warning));
         let generator = Generator::new(system, &subject.restrictions, &Bounds::default());
-        if let Ok(walks) = generator.generate(Criterion::Random, &Options::default()) {
+        let walks = generator.generate(Criterion::Random, &Options::default()).ok();
+        // With every call unbound there is no walk, but objects must still be built and observed.
+        if let Some(walks) = walks.or_else(|| (!subject.unbound.is_empty()).then(Default::default)) {
             let calls = walks
                 .tests
                 .iter()

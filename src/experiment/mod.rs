@@ -31,7 +31,7 @@ pub use options::*;
 pub use plan::Plan;
 pub use run::{demo, list_mutants, run};
 pub use shard::*;
-pub use specimen::rule_out_unbound;
+pub use specimen::{read_code, rule_out_unbound};
 pub use store::*;
 pub use suites::seed_of;
 pub use tracing::measure;

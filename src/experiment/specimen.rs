@@ -44,6 +44,19 @@ pub fn rule_out_unbound(subject: &mut Subject, options: &MutantOptions) -> Resul
     subject.restrict(&missing)
 }
 
+/// Looks at the crate that the subject's models would describe.
+pub fn read_code<T: Send>(
+    subject: &Subject,
+    progress: &dyn Progress,
+    look: impl FnOnce(&Lookup) -> Result<T> + Send,
+) -> Result<T> {
+    on_workers(None, || {
+        let project = open_project(subject, &MutantOptions::default())?;
+        let index = Specimen::new(subject, &project, progress)?.index;
+        look(&Lookup { index: &index, krate: modelled_crate(&project, &index)?, helpers: None })
+    })
+}
+
 impl<'a> Specimen<'a> {
     pub fn new(subject: &'a Subject, project: &Project, progress: &dyn Progress) -> Result<Self> {
         let index = project.index()?;

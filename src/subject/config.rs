@@ -21,6 +21,8 @@ pub struct Config {
     pub models: Option<Vec<Text>>,
     /// Each a title, a kind or a file.
     pub skip_diagrams: Vec<Text>,
+    /// Whether the models were read off the code, and nobody has corrected them yet.
+    pub draft: bool,
     /// Those to run unless the command names others.
     pub suites: Vec<Text>,
     pub helpers: Option<Text>,

@@ -95,6 +95,10 @@ impl<'a> Lookup<'a> {
 }
 
 impl<'a> Declared<'a> {
+    pub fn of_crate(index: &'a Index, id: TypeId) -> Self {
+        Self { index, id, is_helper: false }
+    }
+
     pub fn name(self) -> &'a str {
         &self.index.types[self.id].name
     }

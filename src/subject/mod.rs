@@ -28,7 +28,7 @@ pub use config::{Config, Text};
 pub use driver::Driver;
 pub(crate) use driver::split_around;
 pub(crate) use lookup::item_path;
-pub use lookup::{Declared, Lookup};
+pub use lookup::{Declared, Lookup, member};
 pub(crate) use observation::Aspect;
 pub(crate) use observer::{Observed, Observer};
 pub use snippet::identifier;
@@ -126,7 +126,7 @@ impl Subject {
         Ok(())
     }
 
-    /// What of the model no test takes, for the results.
+    /// What the results must say of the model.
     pub fn caveats(&self) -> impl Iterator<Item = String> {
         let departures = self.config.departures.iter().map(|it| {
             format!(
@@ -135,7 +135,10 @@ impl Subject {
             )
         });
         let unbound = self.unbound.iter();
-        departures.chain(unbound.map(|it| {
+        let draft = self.config.draft.then(|| {
+            "The models are drafts that were read off the code, so their tests hold it only to what it does now.".to_owned()
+        });
+        draft.into_iter().chain(departures).chain(unbound.map(|it| {
             format!(
                 "No test takes `{}` in `{}`, which is unbound: {}.",
                 it.name,

@@ -87,18 +87,21 @@ impl Reading {
             return;
         }
         let known = (self.model.diagrams.len(), self.diagnostics.len());
-        for path in model_files(path) {
-            match open(&path) {
-                // Other files share extensions with models, and fragments are read where they are included.
-                Ok(file) if format_of(&file).is_some_and(|format| (format.recognises)(&file.text)) => {
-                    self.file(&file)
-                }
-                Ok(_) => {}
-                Err(error) => self.diagnostics.push(error),
-            }
-        }
+        model_files(path).iter().for_each(|path| self.if_model(path));
         if known == (self.model.diagrams.len(), self.diagnostics.len()) {
             self.diagnostics.push(no_diagram(path));
+        }
+    }
+
+    /// Reads a file that is named like a model, if its content is one.
+    pub fn if_model(&mut self, path: &Path) {
+        match open(path) {
+            // Other files share extensions with models, and fragments are read where they are included.
+            Ok(file) if format_of(&file).is_some_and(|format| (format.recognises)(&file.text)) => {
+                self.file(&file)
+            }
+            Ok(_) => {}
+            Err(error) => self.diagnostics.push(error),
         }
     }
 
