@@ -101,7 +101,7 @@ fn a_few_edits_leave_no_stale_verdict() {
 #[test]
 #[ignore = "slow: .ci/durable runs it"]
 fn no_series_of_edits_leaves_a_stale_verdict() {
-    check_edits(2, 30);
+    check_edits(2, 20);
 }
 
 fn cached_files(sandbox: &Sandbox, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {

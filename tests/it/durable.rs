@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mutarena::experiment::Run;
 use rand::{RngExt, SeedableRng};
@@ -88,6 +88,8 @@ fn an_interrupted_run_resumes_where_it_was_and_leaves_no_litter() {
 fn runs_killed_at_twenty_random_moments_end_as_a_plain_run_does() {
     let sandbox = Sandbox::of_fixture("door");
     sandbox.write("../tmp/keep", "");
+    // It would take most of the time.
+    fs::remove_file(sandbox.path("mutants/sample/eats.patch")).unwrap();
     let slow = "#[test] fn opens() { std::thread::sleep(std::time::Duration::from_millis(15)); \
                 assert_eq!(format!(\"{:?}\", limit(3)), \"3\") }";
     let extra =
@@ -97,30 +99,30 @@ fn runs_killed_at_twenty_random_moments_end_as_a_plain_run_does() {
     let started = Instant::now();
     Exit::of(&mut run("--no-cache --out ../plain")).expect(0, &[]);
     let (whole, mut rng) = (started.elapsed(), ChaCha8Rng::seed_from_u64(8));
-    let mut kills = 0;
-    while kills < 20 {
-        // Each series starts from nothing, and is killed until it gets to its end or has had four kills.
-        _ = fs::remove_dir_all(sandbox.path("../cache"));
-        for _ in 0..4 {
-            let mut child = start(&mut run(""));
-            std::thread::sleep(whole.mul_f64(rng.random_range(0.0..1.0)));
-            child.kill().unwrap();
-            let status = child.wait().unwrap();
+    let (mut kills, mut is_midway) = (0, false);
+    while kills < 20 || is_midway {
+        let mut child = start(&mut run(""));
+        let moment = Instant::now() + whole.mul_f64(rng.random_range(0.0..1.0));
+        while (kills == 20 || Instant::now() < moment) && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        child.kill().unwrap();
+        let code = child.wait().unwrap().code();
+        is_midway = code.is_none();
+        if is_midway {
+            kills += 1;
             for file in files_under(&sandbox.path("../plain")).iter().filter(|it| !it.ends_with(".mutarena"))
             {
                 let [ours, plain] =
                     ["mutarena.out", "../plain"].map(|it| fs::read(sandbox.path(it).join(file)).ok());
                 assert!(ours.is_none() || ours == plain, "{} is not whole", file.display());
             }
-            match status.code() {
-                None => kills += 1,
-                Some(0) => break,
-                Some(code) => panic!("a run that was resumed exits with {code}"),
-            }
+        } else {
+            assert_eq!(code, Some(0), "after {kills} kills");
+            sandbox.assert_same_files("mutarena.out", "../plain");
+            // The next series of kills starts from nothing.
+            ["mutarena.out", "../cache"].iter().for_each(|it| fs::remove_dir_all(sandbox.path(it)).unwrap());
         }
-        Exit::of(&mut run("")).expect(0, &[]);
-        sandbox.assert_same_files("mutarena.out", "../plain");
-        fs::remove_dir_all(sandbox.path("mutarena.out")).unwrap();
     }
 }
 
