@@ -38,9 +38,10 @@ use crate::generate::Coverage;
 
 type Fill<'a> = &'a (dyn Fn(&mut dyn Write) -> io::Result<()> + Sync);
 
-/// Analyses a run and writes every result file into `dir`. Returns the summary for the terminal.
+/// Analyses a run and writes every result file into `dir`, which must be one that a [`Folder`] can claim.
+/// Returns the summary for the terminal.
 pub fn write(dir: &Path, run: &Run) -> Result<String> {
-    write_as(dir, dir, run)
+    Folder::claim(dir)?.write(run)
 }
 
 /// The summary says that the files are in `shown`.

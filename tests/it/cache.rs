@@ -8,6 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::durable::quick_door;
 use crate::sandbox::{Exit, Sandbox, files_under};
 
 const RUN: &str = "run --operators condition --no-doctests";
@@ -145,7 +146,7 @@ fn an_unchanged_run_builds_nothing_and_damage_is_named() {
 
 #[test]
 fn a_further_suite_or_repeat_runs_only_its_new_tests() {
-    let sandbox = Sandbox::of_fixture("door");
+    let sandbox = quick_door();
     sandbox.run("--suite statechart:transition,baseline:random");
     let more = "run --suite statechart,baseline:random --repeat 2";
     sandbox.mutarena(more).expect(0, &["running only the new tests"]);

@@ -24,6 +24,13 @@ fn library(first: &str) -> Sandbox {
     Sandbox::new(&[("src/lib.rs", &source), ("../tmp/keep", "")])
 }
 
+/// Without the seeded fault that fills the memory, which would take most of the time.
+pub fn quick_door() -> Sandbox {
+    let sandbox = Sandbox::of_fixture("door");
+    fs::remove_file(sandbox.path("mutants/sample/eats.patch")).unwrap();
+    sandbox
+}
+
 /// With a temporary folder of the sandbox's own.
 fn command(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.command(arguments);
@@ -86,10 +93,8 @@ fn an_interrupted_run_resumes_where_it_was_and_leaves_no_litter() {
 #[test]
 #[ignore = "slow: .ci/durable runs it"]
 fn runs_killed_at_twenty_random_moments_end_as_a_plain_run_does() {
-    let sandbox = Sandbox::of_fixture("door");
+    let sandbox = quick_door();
     sandbox.write("../tmp/keep", "");
-    // It would take most of the time.
-    fs::remove_file(sandbox.path("mutants/sample/eats.patch")).unwrap();
     let slow = "#[test] fn opens() { std::thread::sleep(std::time::Duration::from_millis(15)); \
                 assert_eq!(format!(\"{:?}\", limit(3)), \"3\") }";
     let extra =

@@ -11,6 +11,7 @@ const MARKUP: &str = "</script><img src=//x onerror=alert(1)><!--\"&\\input{x}$%
 
 fn written(name: &str, run: &Run) -> (PathBuf, String) {
     let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pages").join(name);
+    _ = std::fs::remove_dir_all(&dir);
     let summary = report::write(&dir, run).unwrap();
     (dir, summary)
 }
@@ -63,6 +64,6 @@ fn only_our_own_stale_charts_are_removed() {
     let (dir, _) = written("stale", &synthetic::run(30, 100, 2, ""));
     assert!(dir.join("charts/repeats.svg").exists());
     fs_err::write(dir.join("charts/mine.svg"), "<svg/>").unwrap();
-    written("stale", &synthetic::run(30, 100, 1, ""));
+    report::write(&dir, &synthetic::run(30, 100, 1, "")).unwrap();
     assert!(!dir.join("charts/repeats.svg").exists() && dir.join("charts/mine.svg").exists());
 }
