@@ -32,8 +32,7 @@ fn main() {
     println!("| Suite | Repeat | Tests | Steps | cargo-gamma |\n| --- | --: | --: | --: | --: |");
     let measure = |&(steps, suite): &(usize, &SuiteRecord)| {
         let source = exported(&suite.name, seed_of(run.seed, suite.repeat));
-        let timings = ["0", "1"].into_iter().filter_map(|opt_level| gamma(&peers, &source, opt_level));
-        let timing = timings.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("cargo-gamma finishes");
+        let timing = gamma(&peers, &source);
         assert!(timing.viable > 0.0, "cargo-gamma judges no mutant");
         println!("| {} | {} | {} | {steps} | {timing} |", suite.name, suite.repeat, suite.tests.len());
         timing

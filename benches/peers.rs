@@ -1,9 +1,11 @@
 //! A crate's own tests, timed cold beside cargo-gamma and cargo-mutants.
 //!
-//! Arguments are crates as `NAME@VERSION`. It installs the peers under `target/`, unless `PEERS` names their root.
+//! Arguments are crates as `NAME@VERSION`, with commas between the members of a workspace.
+//! It installs the peers under `target/`, unless `PEERS` names their root.
 
 mod yardstick;
 
+use std::fs;
 use std::path::Path;
 
 use mutarena::experiment::Run;
@@ -11,7 +13,16 @@ use serde_json::Value;
 use tempfile::TempDir;
 use yardstick::peers::{Timing, cargo, gamma, in_a_copy, install, json, time};
 
-const CRATES: [&str; 4] = ["semver@1.0.27", "noraft@0.7.1", "slab@0.4.11", "strsim@0.11.1"];
+const CRATES: [&str; 8] = [
+    "semver@1.0.27",
+    "slab@0.4.11",
+    "strsim@0.11.1",
+    "noraft@0.7.1",
+    "lexopt@0.3.1",
+    "xmlparser@0.13.6",
+    "anstyle@1.0.15,anstyle-git@1.1.5,anstyle-ls@1.0.6,anstyle-lossy@1.1.6",
+    "indexmap@2.15.0",
+];
 /// cargo-mutants builds each mutant, so its total is extrapolated from about this many.
 const SAMPLE: usize = 20;
 
@@ -22,17 +33,16 @@ fn main() {
     let named: Vec<String> = std::env::args().filter(|arg| arg.contains('@')).collect();
     let crates = if named.is_empty() { CRATES.map(String::from).into() } else { named };
     let peers = install();
-    println!(
-        "| Crate | mutarena | cargo-gamma | Ratio | cargo-mutants | Ratio |\n| --- | --: | --: | --: | --: | --: |"
-    );
+    println!("| Crate | mutarena | Full matrix | cargo-gamma | Ratio | cargo-mutants | Ratio |");
+    println!("| --- | --: | --: | --: | --: | --: | --: |");
     let mut products = [1.0; 2];
     for name in &crates {
         let source = download(name);
-        let own = mutarena(&source);
-        let gamma = ["0", "1"].into_iter().filter_map(|level| gamma(&peers, &source, level));
-        let gamma = gamma.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("cargo-gamma finishes");
-        print!("| {name} | {own} |");
-        for (peer, product) in [gamma, cargo_mutants(&peers, &source)].into_iter().zip(&mut products) {
+        let own = mutarena(&source, &["--first-kill"]);
+        print!("| {name} | {own} | {:.1} s |", mutarena(&source, &[]).seconds);
+        for (peer, product) in
+            [gamma(&peers, &source), cargo_mutants(&peers, &source)].into_iter().zip(&mut products)
+        {
             let ratio = own.times_as_fast_as(peer);
             print!(" {peer} | {ratio:.1} |");
             *product *= ratio;
@@ -40,13 +50,13 @@ fn main() {
         println!();
     }
     let [gamma, mutants] = products.map(|product: f64| product.powf(1.0 / crates.len() as f64));
-    println!("| Geometric mean | | | {gamma:.1} | | {mutants:.1} |");
+    println!("| Geometric mean | | | | {gamma:.1} | | {mutants:.1} |");
 }
 
-fn mutarena(source: &TempDir) -> Timing {
+fn mutarena(source: &TempDir, flags: &[&str]) -> Timing {
     let (copy, mut command) = in_a_copy(source, env!("CARGO_BIN_EXE_mutarena"));
     let seconds =
-        time(command.args("run --first-kill --no-doctests --operators classic --no-cache".split(' ')));
+        time(command.args("run --no-doctests --operators classic --no-cache".split(' ')).args(flags));
     let run = Run::open(&copy.path().join("mutarena.out")).unwrap();
     Timing { seconds, viable: run.subjects[0].results.score().total as f64 }
 }
@@ -77,23 +87,35 @@ fn cargo_mutants(peers: &Path, source: &TempDir) -> Timing {
     }
 }
 
-/// A folder that holds the crate as `crate`, with its dependencies fetched.
-fn download(name: &str) -> TempDir {
+/// A folder that holds the crate or workspace as `crate`, with its dependencies fetched.
+fn download(names: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     let (root, unpacked) = (folder.path(), folder.path().join("crate"));
+    let names: Vec<&str> = names.split(',').collect();
     cargo(root, &["init", "--lib", "--vcs=none", "--name=fetch"]);
-    cargo(root, &["add", &name.replace('@', "@=")]);
+    names.iter().for_each(|name| cargo(root, &["add", &name.replace('@', "@=")]));
     cargo(root, &["vendor", "--versioned-dirs", "--respect-source-config"]);
-    std::fs::rename(root.join("vendor").join(name.replace('@', "-")), &unpacked).unwrap();
-    let manifest = std::fs::read_to_string(unpacked.join("Cargo.toml")).unwrap();
-    // cargo-gamma does not finish building strsim in its own edition, 2015.
-    if !manifest.contains("\nedition = ") {
-        std::fs::write(
-            unpacked.join("Cargo.toml"),
-            manifest.replace("[package]", "[package]\nedition = \"2021\""),
+    let unpack =
+        |name: &str, to: &Path| fs::rename(root.join("vendor").join(name.replace('@', "-")), to).unwrap();
+    let manifest = if let [name] = names[..] {
+        unpack(name, &unpacked);
+        let manifest = fs::read_to_string(unpacked.join("Cargo.toml")).unwrap();
+        // cargo-gamma does not finish building strsim in its own edition, 2015.
+        let edition = if manifest.contains("\nedition = ") { "" } else { "\nedition = \"2021\"" };
+        manifest.replace("[package]", &format!("[package]{edition}"))
+    } else {
+        fs::create_dir(&unpacked).unwrap();
+        let members: Vec<&str> = names.iter().map(|name| name.split('@').next().unwrap()).collect();
+        names.iter().zip(&members).for_each(|(name, member)| unpack(name, &unpacked.join(member)));
+        // Publishing turned the paths between members into versions.
+        let patches =
+            members.iter().map(|member| format!("{member}.path = {member:?}\n")).collect::<Vec<_>>();
+        format!(
+            "[workspace]\nresolver = \"2\"\nmembers = {members:?}\n[patch.crates-io]\n{}",
+            patches.concat()
         )
-        .unwrap();
-    }
+    };
+    fs::write(unpacked.join("Cargo.toml"), manifest).unwrap();
     cargo(&unpacked, &["fetch"]);
     folder
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const GAMMA: &str = "gamma run --no-relaunch --minimum-test-timeout 1 --artifact-dir report \
     --mutators relational,arith,logical,cond,stmt,unary,assign,bitwise";
-const GAMMA_SECONDS: &str = "600";
+const GAMMA_SECONDS: f64 = 900.0;
 
 #[derive(Clone, Copy)]
 pub struct Timing {
@@ -30,10 +30,21 @@ impl std::fmt::Display for Timing {
     }
 }
 
-/// `None` if it does not finish.
-pub fn gamma(peers: &Path, source: &TempDir, opt_level: &str) -> Option<Timing> {
+/// At the faster of opt-level 0 and 1. The second is stopped once it has lost.
+pub fn gamma(peers: &Path, source: &TempDir) -> Timing {
+    let first = gamma_within(peers, source, "0", GAMMA_SECONDS);
+    let second = gamma_within(peers, source, "1", first.map_or(GAMMA_SECONDS, |first| first.seconds));
+    first
+        .into_iter()
+        .chain(second)
+        .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+        .expect("cargo-gamma finishes")
+}
+
+fn gamma_within(peers: &Path, source: &TempDir, opt_level: &str, limit: f64) -> Option<Timing> {
     let ((copy, mut command), cache) = (in_a_copy(source, "timeout"), TempDir::new().unwrap());
-    command.arg(GAMMA_SECONDS).arg(peers.join("bin/cargo-gamma")).args(GAMMA.split_whitespace());
+    command.args(["--signal=KILL", &limit.to_string()]);
+    command.arg(peers.join("bin/cargo-gamma")).args(GAMMA.split_whitespace());
     command.env("CARGO_PROFILE_DEV_OPT_LEVEL", opt_level).env("CARGO_PROFILE_TEST_OPT_LEVEL", opt_level);
     let seconds = time(command.env("XDG_CACHE_HOME", cache.path()));
     let report = json(&copy.path().join("report/gamma-report.json"))?;
@@ -68,6 +79,8 @@ pub fn in_a_copy(source: &TempDir, program: impl AsRef<std::ffi::OsStr>) -> (Tem
     copy_folder(&source.path().join("crate"), copy.path());
     let mut command = Command::new(program);
     command.current_dir(copy.path()).env_remove("RUST_BACKTRACE");
+    // Otherwise noraft seeds its property tests from the clock, and each tool gets other tests.
+    command.env("NORAFT_PBT_SEED", "1");
     (copy, command)
 }
 
