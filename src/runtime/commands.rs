@@ -49,7 +49,12 @@ impl Tests for Commands {
                 Ok(())
             })
         };
-        server::metered(job, task, &mut || match command.status() {
+        // As for a server's child, this signal counts only the second time.
+        let mut run = || match command.status() {
+            Ok(status) if status.signal() == Some(sys::SIGKILL) => command.status(),
+            status => status,
+        };
+        server::metered(job, task, &mut || match run() {
             Ok(status) if status.signal() == Some(sys::SIGSYS) && access != Access::Full => {
                 Outcome::NeedsSystem
             }

@@ -44,12 +44,12 @@ pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
     _ = protocol::send(&mut *control(), greeting);
     let mut job = next_job();
     job.iter().for_each(|job| tests.prepare(job));
-    let mut peak_memory = 0;
+    let (mut peak_memory, mut is_retry) = (0, false);
     while let Some(current) = &job {
         if is_done(current) {
             reply(std::mem::take(&mut peak_memory));
         } else {
-            let memory = run_child(tests, current);
+            let memory = run_child(tests, current, &mut is_retry);
             peak_memory = peak_memory.max(memory);
         }
         job = journal().job().or_else(next_job);
@@ -153,7 +153,7 @@ fn is_done(job: &Job) -> bool {
 }
 
 /// Lets a child get as far as it can, and accounts for the task that it dies in. Returns the memory that it used.
-fn run_child(tests: &mut dyn Tests, job: &Job) -> u64 {
+fn run_child(tests: &mut dyn Tests, job: &Job, is_retry: &mut bool) -> u64 {
     let journal = journal();
     (journal.has_retired, journal.is_prying, journal.is_fresh, board().is_exhausted) =
         (false, false, true, false);
@@ -165,6 +165,8 @@ fn run_child(tests: &mut dyn Tests, job: &Job) -> u64 {
         work(tests, job.clone());
     }
     let (ending, memory) = watch::wait(child);
+    // The kernel or the user may have sent this signal, so it counts only the second time.
+    *is_retry = !*is_retry && ending == Ending::Signal(sys::SIGKILL);
     let journal = journal::journal();
     let Some(job) = journal.job().filter(|job| !journal.has_retired && !is_done(job)) else { return memory };
     let outcome = match ending {
@@ -174,7 +176,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job) -> u64 {
         Ending::Signal(sys::SIGSEGV) => Outcome::Segfaulted,
         Ending::Signal(_) | Ending::Exit => Outcome::Aborted,
     };
-    if !journal.is_fresh && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
+    if *is_retry || !journal.is_fresh && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
         // An earlier test may have corrupted or filled the heap, so this one gets a fresh child.
         journal.rewind();
     } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {

@@ -18,7 +18,7 @@ pub enum Ending {
 }
 
 const POLL_MILLIS: c_int = 20;
-/// A busy machine stretches wall time but not CPU time, so the wall gets this many times as much.
+/// A busy disk stretches wall time but not CPU time, so the wall gets this many times as much.
 const WALL_ALLOWANCE: u64 = 3;
 
 /// How the child ended, and the most memory that it used.
@@ -58,13 +58,16 @@ pub fn wait(child: c_int) -> (Ending, u64) {
             since = (progress, Instant::now(), cpu_millis);
             continue;
         }
+        let is_late = |excused: u64| {
+            (since.1.elapsed().as_millis() as u64).saturating_sub(excused) / WALL_ALLOWANCE > allowed
+        };
         stopped = stopped.or(if board().is_exhausted {
             Some(Outcome::OverTicks)
         } else if memory > allowed_memory {
             Some(Outcome::OverMemory)
         } else if cpu_millis.saturating_sub(since.2) > allowed {
             Some(Outcome::OverCpu)
-        } else if since.1.elapsed().as_millis() as u64 / WALL_ALLOWANCE > allowed {
+        } else if is_late(0) && is_late(queued_millis(sys::getpid())) {
             Some(Outcome::OverWall)
         } else {
             None
@@ -110,16 +113,33 @@ fn kill_descendants() {
     }
 }
 
+/// How long the threads of a process's descendants have waited for a core.
+fn queued_millis(pid: c_int) -> u64 {
+    let mut millis = 0;
+    for child in children(pid) {
+        each_thread(child, "schedstat", &mut |numbers| millis += numbers.get(1).unwrap_or(&0) / 1_000_000);
+        millis += queued_millis(child);
+    }
+    millis
+}
+
 fn children(pid: c_int) -> Vec<c_int> {
     let mut children = Vec::new();
-    let Ok(threads) = std::fs::read_dir(format!("/proc/{pid}/task")) else { return children };
-    for thread in threads.flatten() {
-        let path = format!("{}/children\0", thread.path().display());
-        for child in sys::numbers(sys::read_proc(&path, &mut [0; 4096])) {
+    each_thread(pid, "children", &mut |numbers| {
+        for &child in numbers {
             if child != 0 {
                 children.push(child as c_int);
             }
         }
-    }
+    });
     children
+}
+
+/// Passes on the numbers in this file of each thread.
+fn each_thread(pid: c_int, file: &str, take: &mut dyn FnMut(&[u64])) {
+    let Ok(threads) = std::fs::read_dir(format!("/proc/{pid}/task")) else { return };
+    for thread in threads.flatten() {
+        let path = format!("{}/{file}\0", thread.path().display());
+        take(&sys::numbers(sys::read_proc(&path, &mut [0; 4096])));
+    }
 }

@@ -162,6 +162,25 @@ fn a_flaky_test_is_named_and_decides_nothing() {
 }
 
 #[test]
+fn a_test_that_is_killed_from_outside_runs_again() {
+    library(
+        r#"/// ```
+        /// if sample::once(3) == 2 { sample::be_killed_once("doctest") }
+        /// ```
+        pub fn once(a: i32) -> i32 { a + 1 } // survived: `+` with `-`
+        pub fn always(a: i32) -> i32 { a + 1 } // killed: `+` with `-`
+        pub fn be_killed() { _ = std::process::Command::new("sh").args(["-c", "kill -9 $PPID"]).status() }
+        pub fn be_killed_once(name: &str) {
+            let path = format!(concat!(env!("CARGO_MANIFEST_DIR"), "/target/tmp/{}"), name);
+            if std::fs::create_dir(path).is_ok() { be_killed() }
+        }
+        #[test] fn unlucky() { if once(3) == 2 { be_killed_once("test") } }
+        #[test] fn doomed() { if always(3) == 2 { be_killed() } }"#,
+    )
+    .check_marks("--operators arithmetic --jobs 1");
+}
+
+#[test]
 fn verify_agrees_with_a_right_run_and_catches_a_wrong_one() {
     let sandbox = library(
         "pub fn width() -> usize {
