@@ -47,6 +47,8 @@ fn gamma_within(peers: &Path, source: &TempDir, opt_level: &str, limit: f64) -> 
     command.arg(peers.join("bin/cargo-gamma")).args(GAMMA.split_whitespace());
     command.env("CARGO_PROFILE_DEV_OPT_LEVEL", opt_level).env("CARGO_PROFILE_TEST_OPT_LEVEL", opt_level);
     let seconds = time(command.env("XDG_CACHE_HOME", cache.path()));
+    // A hanging mutant outlives a cargo-gamma that is stopped, and would take a core from every later timing.
+    Command::new("pkill").args(["-KILL", "-f"]).arg(copy.path()).status().unwrap();
     let report = json(&copy.path().join("report/gamma-report.json"))?;
     let mutants =
         report["files"].as_object()?.values().filter_map(|file| file["mutants"].as_array()).flatten();
