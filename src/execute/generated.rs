@@ -13,6 +13,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::script::{Script, distinct};
 use super::server::Program;
+use super::switched::opt_level;
 use super::witness::{Testimony, witness};
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
@@ -30,7 +31,7 @@ pub struct Generated<'a> {
     krate: (CrateId, CrateRoot),
     source: PathBuf,
     listing: PathBuf,
-    is_optimised: bool,
+    opt_level: Option<u8>,
     /// For each test, its calls inside the original.
     pub calls: Vec<u64>,
     pub caveats: Vec<String>,
@@ -65,7 +66,7 @@ impl<'a> Generated<'a> {
         let steps: usize = script.tests.iter().map(|test| test.steps.len()).sum();
         let bytes: usize = lookup.index.files.iter().map(|file| file.text.len()).sum();
         // Optimising a byte of source takes about as long as it saves on this many steps.
-        let is_optimised = mutants * steps > 20 * (bytes + driver.source.len());
+        let opt_level = opt_level((mutants * steps) as u64, 20 * (bytes + driver.source.len()) as u64);
         let krate = (lookup.krate, lookup.index.crates[lookup.krate].clone());
         Ok(Self {
             system,
@@ -75,7 +76,7 @@ impl<'a> Generated<'a> {
             krate,
             source,
             listing,
-            is_optimised,
+            opt_level,
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: vec![false; driver.observations.len()],
@@ -101,7 +102,7 @@ impl<'a> Generated<'a> {
             krate: self.krate.clone(),
             source: self.source.clone(),
             listing: self.listing.clone(),
-            is_optimised: build.programs[0].is_optimised,
+            opt_level: self.opt_level.filter(|_| build.programs[0].is_optimised),
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: self.muted.clone(),
@@ -182,9 +183,9 @@ impl Battery for Generated<'_> {
 
     fn build(&mut self, project: &Project, purpose: Purpose, patience: Option<Patience>) -> Result<Attempt> {
         let CrateRoot { package, kind, file, .. } = &self.krate.1;
-        let is_optimised = self.is_optimised && purpose == Purpose::Switched;
+        let opt_level = self.opt_level.filter(|_| purpose == Purpose::Switched);
         let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain)?;
-        project.tune(&mut command, is_optimised.then_some(1));
+        project.tune(&mut command, opt_level);
         let member = project
             .workspace
             .members
@@ -208,7 +209,7 @@ impl Battery for Generated<'_> {
             listing: Some(self.listing.clone()),
             folder: member.manifest_path.with_file_name("").into(),
             environment: super::environment::lasting(),
-            is_optimised,
+            is_optimised: opt_level.is_some(),
         };
         let cases = cases_of(&self.script).map(Some).collect();
         Ok(Attempt::Built(Build {
@@ -253,7 +254,7 @@ impl Battery for Generated<'_> {
         {
             // Even the original needs more stack than an optimised build is given.
             drop(pool);
-            self.is_optimised = false;
+            self.opt_level = None;
             let Attempt::Built(plain) = self.build(project, Purpose::Switched, None)? else {
                 return Err(Error::internal("the driver builds only when optimised"));
             };

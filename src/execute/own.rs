@@ -16,7 +16,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
 use super::survey::{Survey, Target};
-use super::switched::{Optimisation, Optimiser};
+use super::switched::{Optimisation, Optimiser, opt_level};
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
@@ -39,8 +39,6 @@ pub struct OwnTests {
 const TICKS_PER_BYTE: u64 = 1_000;
 /// What any build costs, in bytes of source.
 const FIXED_BYTES: u64 = 30_000;
-/// From this many times the work at which optimising pays, the highest level does.
-const FULLY_OPTIMISED: u64 = 12;
 
 impl OwnTests {
     pub fn new(index: &Index, has_doctests: bool) -> Self {
@@ -204,11 +202,7 @@ impl Optimiser for OwnTests {
             loads.iter().zip(&self.targets).filter_map(|(load, target)| Some((*load, target.as_ref()?)));
         let heavy: Vec<_> = loaded.filter(|(load, target)| *load > bytes(target) * TICKS_PER_BYTE).collect();
         let total = heavy.iter().fold(0u64, |total, (load, _)| total.saturating_add(*load));
-        let level = match total / ((self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE) {
-            0 => return None,
-            1..FULLY_OPTIMISED => 1,
-            _ => 3,
-        };
+        let level = opt_level(total, (self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE)?;
         let flags: BTreeSet<String> = heavy.into_iter().map(|(_, target)| target.flag.clone()).collect();
         Some(Optimisation { level, targets: flags.into_iter().collect() })
     }

@@ -42,6 +42,15 @@ pub struct Optimisation {
     pub targets: Vec<String>,
 }
 
+/// The level for this much work, given the work from which optimising pays at all.
+pub fn opt_level(work: u64, break_even: u64) -> Option<u8> {
+    match work / break_even {
+        0 => None,
+        1..12 => Some(1),
+        _ => Some(3),
+    }
+}
+
 /// Is told a position in the list of slots, and its cells, as soon as they are known.
 pub type OnSettled<'a> = &'a (dyn Fn(usize, &[Cell]) -> Result<()> + Sync);
 
