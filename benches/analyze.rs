@@ -24,7 +24,7 @@ fn usual_sizes(criterion: &mut Criterion) {
 
 /// Timed once, as each pass takes seconds. It fails if it needs a gibibyte.
 fn a_billion_cells(_: &mut Criterion) {
-    if !std::env::args().any(|arg| arg == "--bench") {
+    if !yardstick::is_measuring() {
         return;
     }
     let dir = tempfile::tempdir().unwrap();

@@ -2,6 +2,8 @@
 //!
 //! It installs GraphWalker under `target/`, unless `GRAPHWALKER` names its binary, and fails if a target is missed.
 
+mod yardstick;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
@@ -19,7 +21,7 @@ struct Figures {
 
 fn main() -> ExitCode {
     // `cargo test` runs this too, and must install nothing.
-    if !std::env::args().any(|arg| arg == "--bench") {
+    if !yardstick::is_measuring() {
         return ExitCode::SUCCESS;
     }
     let (peer, dir) = (graphwalker(), tempfile::tempdir().unwrap());

@@ -1,11 +1,13 @@
 //! What 30 repeats of every suite cost on the question checker, beside one.
 
+mod yardstick;
+
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 /// Each is a whole cold run, so the least of a few says more than a sampled mean would for its time.
 fn main() {
-    if !std::env::args().any(|arg| arg == "--bench") {
+    if !yardstick::is_measuring() {
         return;
     }
     let [one, thirty] = [1, 30].map(|repeats| (0..3).map(|_| seconds(repeats)).fold(f64::INFINITY, f64::min));

@@ -177,7 +177,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job, is_retry: &mut bool) -> u64 {
         Ending::Signal(_) | Ending::Exit => Outcome::Aborted,
     };
     if *is_retry || !journal.is_fresh && !matches!(outcome, Outcome::OverTicks | Outcome::NeedsSystem) {
-        // An earlier test may have corrupted or filled the heap, so this one gets a fresh child.
+        // The fault may be an outside kill, or a heap that an earlier test corrupted or filled, so it runs afresh.
         journal.rewind();
     } else if journal.is_prying && job.mode != Mode::Record && outcome != Outcome::NeedsSystem {
         journal.died_prying = true;
