@@ -113,3 +113,8 @@ impl fmt::Debug for Span {
         fmt::Display::fmt(self, f)
     }
 }
+
+/// The runs of letters, digits and underscores, also inside strings, where a format may capture them.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}

@@ -1,9 +1,11 @@
 //! From the ways in which an event can end to its arrows, and to how the code refuses it.
 
 use super::event::{Event, Successor};
-use super::machine::{Machine, Variable, type_arguments, words};
+use super::machine::{Machine, Variable, type_arguments};
 use super::sample::{is_fallible, last_name};
 use super::walk::{Clause, Flow, Path, Value, essential, merge, ranges};
+
+use crate::source::words;
 
 /// The most characters of the code's own text in a guard.
 const MAX_PROSE: usize = 70;

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrow::{Arrow, Ending, Reply, Verdict};
 use super::event::{Call, Event, Successor, events};
-use super::machine::{Machine, Scalar, Variable, fields, type_words, unwrapped, words};
+use super::machine::{Machine, Scalar, Variable, fields, type_words, unwrapped};
 use super::sample::Sampler;
 use super::walk::{Flow, Path, Term, Value, Walker};
 use crate::code::{Reach, Receiver};
+use crate::source::words;
 use crate::subject::identifier;
 
 pub struct Behaviour<'a> {

@@ -7,13 +7,14 @@ use super::arrow::Arrow;
 use super::behaviour::Behaviour;
 use super::diagrams::Diagrams;
 use super::event::{Call, Event};
-use super::machine::{Machine, words};
+use super::machine::Machine;
 use super::sample::Sampler;
 use super::table::{Table, list};
 use crate::diagnostic::Diagnostic;
 use crate::model::diagram::{
     Classifier, Content, Diagram, Edge, Signature, StateDiagram, VertexId, VertexKind, as_call, folded,
 };
+use crate::source::words;
 use crate::subject::{Declared, Lookup, drawn_arrows, goes_by, identifier, trigger};
 
 pub fn bind(diagrams: &Diagrams, lookup: &Lookup, proposal: &mut Proposal) {

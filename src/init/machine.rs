@@ -6,6 +6,7 @@ use quote::ToTokens;
 use super::walk::{Value, segments};
 use crate::code::{Definition, Field, Function, ModuleId, Namespace, Receiver, Shape, TypeId, Variant};
 use crate::model::IntType;
+use crate::source::words;
 use crate::subject::{Declared, Lookup};
 
 pub struct Machine<'a> {
@@ -295,10 +296,6 @@ pub fn type_arguments(ty: &syn::Type) -> Vec<&syn::Type> {
 
 pub fn type_words(code: &impl ToTokens) -> Vec<String> {
     words(&code.to_token_stream().to_string()).map(str::to_owned).collect()
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !crate::model::diagram::is_word_char(c)).filter(|word| !word.is_empty())
 }
 
 /// At the crate's root, as in a binding, a name needs no import if only one type has it.

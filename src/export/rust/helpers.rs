@@ -6,6 +6,8 @@ use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::{ImplItem, Item, UseTree};
 
+use crate::source::words;
+
 #[derive(Default)]
 pub struct Helpers {
     /// Inner attributes, without the file's documentation.
@@ -75,11 +77,6 @@ impl Helpers {
             }
         }
     }
-}
-
-/// Also those inside strings, which a format may capture.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
 }
 
 /// `None` for an item that code can need without naming it.

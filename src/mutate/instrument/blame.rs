@@ -14,6 +14,7 @@ use crate::code::typing::Signatures;
 use crate::code::{FunctionId, normalize};
 use crate::mutate::Origin;
 use crate::mutate::switch::Form;
+use crate::source::words;
 
 /// Errors of names, types and traits. Inside a replacement they would also be made by the plain diff, which cannot be
 /// said of borrow errors, since a switch drops temporaries sooner.
@@ -235,8 +236,4 @@ impl Instrumented<'_> {
             }
         }
     }
-}
-
-fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
