@@ -197,21 +197,32 @@ impl fmt::Display for Summary {
                 let separator = if *what == "members" { "\n    " } else { ", " };
                 writeln!(
                     f,
-                    "  {} {what}:{}{}",
-                    names.len(),
+                    "  {}:{}{}",
+                    counted(names.len(), what),
                     separator.trim_start_matches(','),
                     names.join(separator)
                 )?;
             }
             for (what, arrows) in [("transitions", &outline.transitions), ("messages", &outline.messages)] {
                 if let Some(arrows) = arrows {
-                    writeln!(f, "  {} {what}:", arrows.len())?;
+                    writeln!(f, "  {}:", counted(arrows.len(), what))?;
                     arrows.iter().try_for_each(|arrow| writeln!(f, "    {arrow}"))?;
                 }
             }
         }
-        writeln!(f, "objects: {}", self.objects.join(", "))
+        let objects = if self.objects.is_empty() { "none".into() } else { self.objects.join(", ") };
+        writeln!(f, "objects: {objects}")
     }
+}
+
+fn counted(count: usize, plural: &str) -> String {
+    let noun = match (count, plural) {
+        (1, "classes") => "class",
+        (1, "activities") => "activity",
+        (1, _) => plural.trim_end_matches('s'),
+        _ => plural,
+    };
+    format!("{count} {noun}")
 }
 
 impl fmt::Display for Arrow {

@@ -69,6 +69,11 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The commands and their options.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Init(args) => init::run(args),
@@ -88,7 +93,7 @@ fn dispatch(command: Command) -> Result<()> {
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "mutarena", &mut script);
+    clap_complete::generate(shell, &mut command(), "mutarena", &mut script);
     print(&String::from_utf8_lossy(&script))
 }
 

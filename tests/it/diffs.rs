@@ -1,7 +1,6 @@
 //! `--in-diff`, on what `git diff` and `diff -u` really write.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use crate::sandbox::{Exit, Sandbox};
 
@@ -25,12 +24,8 @@ fn sums() {
 ";
 const HALF: &str = "// Halves.\n// Rounds down.\npub fn half(a: u32) -> u32 {\n    a / 2\n}\n";
 
-/// Runs a script in the project's folder, apart from the user's settings for git.
 pub fn shell(sandbox: &Sandbox, script: &str) {
-    let mut command = Command::new("sh");
-    command.args(["-ec", script]).current_dir(sandbox.path(""));
-    command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
-    Exit::of(&mut command).expect(0, &[]);
+    Exit::of(&mut sandbox.bash(script)).expect(0, &[]);
 }
 
 /// A project in a subfolder of its repository, beside a copy of itself, with all of it staged.

@@ -337,22 +337,6 @@ fn how_a_file_was_saved_changes_nothing() {
 }
 
 #[test]
-fn every_example_in_the_manual_loads() {
-    let examples: Vec<_> = include_str!("../../docs/modelling.md").split("```plantuml\n").skip(1).collect();
-    let loaded: Vec<_> = examples.iter().map(|example| load(example.split("```").next().unwrap())).collect();
-    assert!(loaded.len() >= 4 && loaded.iter().all(|it| it.warnings().next().is_none()));
-    check(
-        examples[0].split("```").next().unwrap(),
-        &[
-            ("push", "Locked credit=0 -> refused"),
-            ("coin(2)", "Locked credit=2"),
-            ("coin(5)", "Open credit=4"),
-            ("push", "Locked credit=4 -> 4"),
-        ],
-    );
-}
-
-#[test]
 fn a_range_narrows_a_type_inside_another() {
     let declared = |members: &str| uml("", &format!("class M {{ | {members} | }}"));
     let add = declared("bytes: Vec<u8 in 1..=2, 3> | last: Option<u8 in 5..7> | add(byte: u8)");

@@ -62,6 +62,24 @@ impl Sandbox {
         command
     }
 
+    /// A script in the project's folder, apart from the user's settings for git. It finds `mutarena`, and the
+    /// programs in `../bin`.
+    pub fn bash(&self, script: &str) -> Command {
+        let ours = Path::new(env!("CARGO_BIN_EXE_mutarena")).parent().unwrap();
+        let path = format!(
+            "{}:{}:{}",
+            ours.display(),
+            self.path("../bin").display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = Command::new("bash");
+        command.args(["-euo", "pipefail", "-c", script]).current_dir(self.path("")).env("PATH", path);
+        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("XDG_CACHE_HOME", self.0.path().join("cache")).env("RUNNER_TEMP", self.0.path());
+        command.env("CHECKOUT", env!("CARGO_MANIFEST_DIR"));
+        command
+    }
+
     pub fn mutarena(&self, arguments: &str) -> Exit {
         Exit::of(&mut self.command(arguments))
     }

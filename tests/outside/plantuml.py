@@ -51,7 +51,7 @@ def files(folder, scratch):
     """With `scratch`, also each PlantUML block of the Markdown files, written there."""
     found = sorted(path for path in folder.rglob("*") if path.suffix in (".puml", ".plantuml", ".pu"))
     for page in sorted(folder.glob("*.md")) if scratch else []:
-        for number, block in enumerate(re.findall(r"```plantuml\n(@startuml.*?)```", page.read_text(), re.S)):
+        for number, block in enumerate(re.findall(r"```plantuml[^\n]*\n(@startuml[^…`]*)```", page.read_text(), re.S)):
             found.append(scratch / f"{page.stem}-{number}.puml")
             found[-1].write_text(block)
     return found
