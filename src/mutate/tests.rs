@@ -144,6 +144,22 @@ fn the_instrumented_text_grows_in_step_with_a_chain_of_operators() {
 }
 
 #[test]
+fn a_file_that_a_build_script_compiles_is_restored_and_its_mutants_are_compiled_alone() {
+    let shared = "pub fn g(a: u8) -> bool { a > 1 }";
+    let index =
+        project(&[("src/lib.rs", "mod shared; fn f(a: u8) -> bool { a > 2 }"), ("src/shared.rs", shared)]);
+    let mutants = find(&index, &selecting("relational"));
+    let mut built = instrument(&index, &Vec::from_iter(&mutants), Probes::default(), &[]);
+    assert!(!built.withdraw_files_named_in("error: expected `;`\n  --> src/shared.rs:1:27"));
+    let output = "error[E0433]: cannot find module or crate `__mutarena`\n  --> src/shared.rs:1:27";
+    assert_eq!([(); 2].map(|()| built.withdraw_files_named_in(output)), [true, false]);
+    assert!(built.files().any(|(_, text)| text == shared));
+    for (mutant, placement) in mutants.iter().zip(&built.placements) {
+        assert_eq!(*placement == Placement::Alone, mutant.file().ends_with("shared.rs"));
+    }
+}
+
+#[test]
 fn the_manual_lists_each_operator_as_the_catalogue_does() {
     for operator in CATALOG {
         let groups = operator.groups.iter().map(|group| format!("`{group}`")).collect::<Vec<_>>().join(", ");

@@ -111,6 +111,26 @@ impl Instrumented<'_> {
         !blames.is_empty()
     }
 
+    /// Restores the files that a failed build's plain output points into. A build script that runs the compiler
+    /// itself gives it no runtime, and passes its errors on only as text. Returns whether anything was taken out.
+    pub fn withdraw_files_named_in(&mut self, output: &str) -> bool {
+        if !output.contains("__mutarena") {
+            return false;
+        }
+        let places = output.lines().filter_map(|line| line.trim_start().strip_prefix("--> "));
+        let named: BTreeSet<&Path> = places.filter_map(|it| it.split(':').next()).map(Path::new).collect();
+        // The script names a file from its own package's folder, or from the root of the file system.
+        let is_named = |file: &Path| named.iter().any(|name| file.ends_with(name) || name.ends_with(file));
+        let before = self.untouched.len();
+        let files = self.functions.iter().filter(|(file, _)| is_named(file));
+        self.untouched.extend(files.flat_map(|(_, functions)| functions));
+        let is_changed = self.untouched.len() > before;
+        if is_changed {
+            self.render();
+        }
+        is_changed
+    }
+
     pub fn blame(&self, error: &CompileError) -> Blame {
         let places: Vec<_> = error.places.iter().filter(|(file, _)| self.files.contains_key(file)).collect();
         let functions = || places.iter().filter_map(|(file, range)| self.touched_function(file, range));
