@@ -1,6 +1,8 @@
-//! What the manual names must exist: pages, headings, files, commands and options.
+//! What the manual names must exist, and its lists must be complete.
 
 use std::path::Path;
+
+use mutarena::{Criterion, Run, write_report};
 
 use super::page::Page;
 
@@ -87,4 +89,33 @@ fn every_option_is_in_the_manual() {
     let all = program.get_subcommands().flat_map(|it| it.get_arguments()).filter(|it| !it.is_hide_set());
     let all = all.filter_map(|it| Some(format!("--{}", it.get_long()?)));
     assert_eq!(Vec::from_iter(all.filter(|option| !named.contains(&option.as_str()))), [""; 0]);
+}
+
+#[test]
+fn every_criterion_is_in_the_manual() {
+    let spans = Page::read("docs/suites.md").spans;
+    for name in Criterion::ALL.iter().map(|criterion| criterion.to_string()) {
+        assert!(spans.iter().any(|span| *span == name || name.ends_with(&format!(":{span}"))), "{name}");
+    }
+}
+
+#[test]
+fn the_table_of_bounds_has_their_defaults() {
+    let table = fs_err::read_to_string("docs/suites.md").unwrap().replace(',', "");
+    for bound in <mutarena::Bounds as clap::Args>::augment_args(clap::Command::new("")).get_arguments() {
+        let default = bound.get_default_values().first().map_or("none", |it| it.to_str().unwrap());
+        let row = format!("| `--{}` | {default} |", bound.get_long().unwrap());
+        assert!(table.contains(&row), "{row}");
+    }
+}
+
+#[test]
+fn the_csv_files_have_the_columns_that_the_manual_lists() {
+    let folder = tempfile::tempdir().unwrap();
+    write_report(folder.path(), &Run::open("tests/fixtures/stored-run-1".as_ref()).unwrap()).unwrap();
+    let spans = Page::read("docs/results.md").spans;
+    for name in ["scores", "mutants", "tests", "comparisons"] {
+        let text = fs_err::read_to_string(folder.path().join(format!("{name}.csv"))).unwrap();
+        assert!(spans.iter().any(|span| text.lines().next() == Some(span)), "{name}");
+    }
 }
