@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::{Chart, Configuration, OperationId, StateId, StateKind, TransitionId};
+use crate::model::{Chart, Configuration, StateId, StateKind};
 
 impl Configuration {
     pub fn is_active(&self, chart: &Chart, state: StateId) -> bool {
@@ -19,11 +19,6 @@ impl Configuration {
             states[known..].reverse();
         }
         states
-    }
-
-    /// The transitions out of active states that `event` triggers, whatever their guards.
-    pub fn candidates(&self, chart: &Chart, event: OperationId) -> impl Iterator<Item = TransitionId> {
-        self.active(chart).into_iter().flat_map(move |state| chart.triggered(state, Some(event)))
     }
 
     /// Whether every region of an active state has reached a final state. A leaf is always complete.

@@ -93,7 +93,6 @@ impl<'a, H: Host> Run<'a, H> {
                 return Ok(());
             }
             if !chart.states[id].kind.is_pseudo() {
-                self.host.left(id);
                 self.run(Origin::Exit(id), &chart.states[id].exit)?;
             }
             self.configuration.deactivate(chart, last);

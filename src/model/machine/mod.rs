@@ -47,9 +47,6 @@ pub trait Host {
     /// Comes just before the entry action. Pseudostates get no notice.
     fn entered(&mut self, _state: StateId) {}
 
-    /// Comes just before the exit action. Pseudostates get no notice.
-    fn left(&mut self, _state: StateId) {}
-
     /// Comes whenever no pseudostate is active, before the chart looks for more to do.
     fn settled(&mut self, _active: &Configuration) -> Result<(), Self::Error> {
         Ok(())
@@ -81,21 +78,6 @@ pub fn start<H: Host>(chart: &Chart, host: &mut H) -> Result<Configuration, H::E
     run.enter(StateId::ROOT, &[])?;
     run.settle()?;
     Ok(configuration)
-}
-
-/// Runs `event` to completion. Returns false, with nothing changed, if no transition can take it.
-pub fn offer<H: Host>(
-    chart: &Chart,
-    configuration: &mut Configuration,
-    event: OperationId,
-    host: &mut H,
-) -> Result<bool, H::Error> {
-    let selection = select(chart, configuration, Some(event), host)?;
-    let is_taken = !selection.is_empty();
-    if is_taken {
-        fire(chart, configuration, selection, host)?;
-    }
-    Ok(is_taken)
 }
 
 /// Takes the transitions that `select` chose in this configuration, and runs to completion.

@@ -6,7 +6,7 @@ use crate::model::{Chart, Configuration, OperationId, StateId, StateKind, Transi
 /// Enabled transitions that do not conflict.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// Each with its domain.
+    /// In the order in which their actions run, each with its domain.
     pub(super) transitions: Vec<(TransitionId, Option<StateId>)>,
     /// The way out of each junction that they lead to.
     pub(super) onward: Vec<TransitionId>,
@@ -15,11 +15,6 @@ pub struct Selection {
 impl Selection {
     pub fn is_empty(&self) -> bool {
         self.transitions.is_empty()
-    }
-
-    /// In the order in which their actions run.
-    pub fn transitions(&self) -> impl Iterator<Item = TransitionId> {
-        self.transitions.iter().map(|&(transition, _)| transition)
     }
 
     /// Of two transitions that would leave the same state, the inner source wins, and else the earlier.
