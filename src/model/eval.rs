@@ -350,6 +350,8 @@ impl<'m> Scope<'_, 'm> {
         let item = |at: Option<usize>| {
             at.and_then(|at| receiver.part(at)).map_or(Value::Option(None).into(), Datum::some)
         };
+        // A literal takes the type of what it meets, so that arithmetic on the result overflows as in Rust.
+        let typed = |datum: &Datum<'m>, met| Datum { ty: datum.ty.or(met), ..datum.clone() };
         Ok(match method {
             Method::Len => Value::Int(len as i128).into(),
             Method::IsEmpty | Method::IsNone => truth_value(Some(len == 0)),
@@ -358,11 +360,11 @@ impl<'m> Scope<'_, 'm> {
             Method::First => item(Some(0)),
             Method::Last => item(len.checked_sub(1)),
             Method::Unwrap => receiver.part(0).ok_or(undefined)?,
-            Method::UnwrapOr => receiver.part(0).unwrap_or(argument()?.clone()),
+            Method::UnwrapOr => receiver.part(0).unwrap_or(typed(argument()?, receiver.ty.map(Type::item))),
             Method::Min | Method::Max => {
                 match self.compare(Comparison::LessOrEqual, receiver, argument()?, at) {
-                    Some(is_lower) if is_lower == (method == Method::Min) => receiver.clone(),
-                    Some(_) => argument()?.clone(),
+                    Some(is_lower) if is_lower == (method == Method::Min) => typed(receiver, argument()?.ty),
+                    Some(_) => typed(argument()?, receiver.ty),
                     None => Datum::default(),
                 }
             }
@@ -372,7 +374,15 @@ impl<'m> Scope<'_, 'm> {
                     return Ok(Datum::default());
                 };
                 let power = u32::try_from(*exponent).ok().and_then(|exponent| base.checked_pow(exponent));
-                Value::Int(power.ok_or(undefined)?).into()
+                let power = power.ok_or(undefined)?;
+                if receiver
+                    .ty
+                    .and_then(primitive_range)
+                    .is_some_and(|(low, high)| power < low || high < power)
+                {
+                    return Err(Stuck::new(Cause::OutOfRange, &at.span));
+                }
+                typed(&Value::Int(power).into(), receiver.ty)
             }
             Method::Abs => {
                 let zero = Value::Int(0).into();
