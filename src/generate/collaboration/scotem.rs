@@ -277,21 +277,13 @@ impl<'m> Scotem<'m> {
         Flow::Sequence(vec![sent, handled])
     }
 
-    /// The branches of a block. What follows an `if` is not reached from an arm that returns.
+    /// The branches of a postcondition, in which a result ends nothing.
     fn statements(&mut self, block: &'m [Statement]) -> Flow<'m> {
         let mut parts = Vec::new();
-        for (at, statement) in block.iter().enumerate() {
+        for statement in block {
             let Statement::If { condition, then, otherwise } = statement else { continue };
-            let returns = |arm: &[Statement]| matches!(arm.last(), Some(Statement::Return(_)));
-            let has_exit = returns(then) || returns(otherwise);
-            let [then, otherwise] = [then, otherwise].map(|arm| {
-                let rest = if has_exit && !returns(arm) { &block[at + 1..] } else { &[] };
-                Flow::Sequence(vec![self.statements(arm), self.statements(rest)])
-            });
+            let [then, otherwise] = [then, otherwise].map(|arm| self.statements(arm));
             parts.push(self.branch(condition, then, otherwise));
-            if has_exit {
-                break;
-            }
         }
         Flow::Sequence(parts)
     }
