@@ -40,7 +40,11 @@ pub fn is_step(line: &str) -> bool {
 
 /// A list item without its bullet or number.
 pub fn without_marker(line: &str) -> &str {
-    marker(line).map_or_else(|| without_bullet(line), |(_, rest)| rest)
+    match marker(line) {
+        // Outside the alternate flows, `3D` is a word.
+        Some((Marker::Flow(..), _)) | None => without_bullet(line),
+        Some((_, rest)) => rest,
+    }
 }
 
 /// The steps, and the number of the first. Like Markdown, it counts on from there whatever is written.

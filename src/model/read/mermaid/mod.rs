@@ -84,7 +84,8 @@ fn meaningful(text: &str) -> impl Iterator<Item = &str> {
             line = line.split_once(mark)?.1;
             closer = None;
         }
-        let comment = line.find("%%").filter(|&at| line[..at].matches('"').count() % 2 == 0);
+        let comment =
+            line.match_indices("%%").map(|(at, _)| at).find(|&at| line[..at].matches('"').count() % 2 == 0);
         let line = line[..comment.unwrap_or(line.len())].trim();
         (!line.is_empty() && after_any(line, &["accTitle :", "accDescr :"]).is_none()).then_some(line)
     })

@@ -222,7 +222,9 @@ impl Reader {
                 .filter(|(before, _)| before.trim_end().ends_with(')'))
                 .unwrap_or((rest, &rest[..0]));
             let ([question, again], [done]) = (arguments(line, again), arguments(line, done));
-            let repeats = range([&question, &again]);
+            // A loop that is left midway counts its whole rounds, and the last here lacks the way back.
+            let less = |rounds: &u32| rounds.saturating_sub(block.backward.is_some().into());
+            let repeats = range([&question, &again]).map(|it| less(it.start())..=less(it.end()));
             let decision = self.place(PlaceKind::Branch, question, line);
             self.leave_alone(decision, again, Some(true));
             self.loop_back(block, repeats, line);
