@@ -107,3 +107,30 @@ pub fn across_subjects<'a>(
     Tendency::adjust(family.iter_mut().map(|(_, tendency)| tendency));
     family
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analyze::sketch::sketch;
+    use crate::analyze::{Levels, Oracle, Tally, compare_suites};
+
+    #[test]
+    fn one_three_and_21_pairs_need_6_7_and_10_subjects() {
+        for (pairs, needed) in [(1, 6), (3, 7), (21, 10)] {
+            let could_differ = |subjects| {
+                let mut family = vec![Tendency::of(&vec![0.0; subjects]).unwrap(); pairs];
+                Tendency::adjust(&mut family);
+                family[0].could_differ
+            };
+            assert_eq!([needed - 1, needed].map(could_differ), [false, true], "{pairs}");
+        }
+    }
+
+    #[test]
+    fn one_subject_shows_no_tendency_and_one_kind_of_subject_is_one_group() {
+        let results = sketch(&["u o."], &["a:x 0", "b:y 1"]);
+        let pairs = compare_suites(&Tally::new(&results), Oracle::Output, Levels::All);
+        assert_eq!((pairs.len(), across_subjects(pairs).len()), (1, 0));
+        assert_eq!(Group::among([&results].into_iter()), [Group::All]);
+    }
+}

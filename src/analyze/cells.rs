@@ -288,4 +288,19 @@ mod tests {
         cells.set(1, Cell::Passed);
         assert_eq!(cells.iter().collect::<Vec<_>>(), [Cell::Hung, Cell::Passed, Cell::Hung]);
     }
+
+    #[test]
+    fn an_unnamed_killer_is_among_some_tests_only_if_all_the_skipped_ones_are() {
+        use Cell::{Passed, Skipped};
+        for (row, tests, is_killed) in [
+            ([Skipped, Skipped], 0..2, true),
+            ([Skipped, Passed], 0..1, true),
+            ([Skipped, Skipped], 0..1, false),
+            ([Skipped, Cell::Detected(Oracle::Model)], 0..1, false),
+            ([Passed, Passed], 0..2, false),
+        ] {
+            let (cells, tests) = (Cells::from_iter(row), tests.map(TestIndex::new).collect());
+            assert_eq!([cells.hides_killer_among(&tests), cells.outcome(&tests).is_killed], [is_killed; 2]);
+        }
+    }
 }

@@ -179,4 +179,23 @@ mod tests {
         let found = crate::analyze::across_subjects([(["a", "b"], large), (["b", "a"], large)]);
         assert_eq!((found[0].1.wins, found[0].1.p, found[0].1.difference), ([1, 1], 1.0, 0.0));
     }
+
+    #[test]
+    fn a12_of_fixed_suites_is_over_mutants_and_needs_a_full_matrix() {
+        assert_eq!(compare(&["u o.", "u oo", "u ..", "u .."], &["a:x 0", "b:y 1"])[0].a12, 0.625);
+        assert_eq!(compare(&["u os"], &["a:x 0", "b:y 1"]), []);
+    }
+
+    #[test]
+    fn repeats_are_too_few_if_no_ranking_could_pass_the_correction() {
+        let any = compare(&["u ...."], &["a:x 0", "a:x 1", "b:y 2", "b:y 3"])[0];
+        // The least p-values are 2/20, 2/70 and 2/252.
+        for (repeats, pairs, could_differ) in
+            [(3, 1, false), (4, 1, true), (4, 2, false), (5, 6, true), (5, 7, false)]
+        {
+            let mut family = vec![Comparison { samples: [repeats; 2], ..any }; pairs];
+            Comparison::adjust(&mut family);
+            assert_eq!(family[0].could_differ, could_differ, "{repeats} repeats, {pairs} pairs");
+        }
+    }
 }

@@ -239,4 +239,34 @@ mod tests {
         assert_eq!(contest.as_run().scores, [1.0, 0.5]);
         assert_eq!(contest.way(Way::EqualCost).unwrap().scores, [1.0, 1.0]);
     }
+
+    #[test]
+    fn at_equal_cost_a_fixed_suite_gains_nothing_and_own_tests_take_no_part() {
+        let scores = |suites: &[&str]| {
+            let results = sketch(&["u o.o", "u .o."], suites);
+            Some(crate::analyze::Study::new(&Tally::new(&results))?.contests[0].way(Way::EqualCost)?.scores)
+        };
+        assert_eq!(scores(&["a:x 0 1", "b:y 2", "b:y 2", "b:y 2"]), Some([1.0, 0.5]));
+        // One repeat does not show that the next would be the same, and cannot fill the budget.
+        assert_eq!(scores(&["a:x 0 1", "b:y 2"]), None);
+        assert_eq!(scores(&["a:x 0", "baseline:own-tests 1"]), None);
+    }
+
+    #[test]
+    fn each_strategy_meets_its_own_random_walks_and_the_comparisons_are_one_family() {
+        let rows = [["u o.o.o"].repeat(6), ["u oo..o"].repeat(2)].concat();
+        let results = sketch(&rows, &["a:x 0", "a:x@system 4", "a:x@random 1", "b:y 2", "b:y@random 3"]);
+        let tally = Tally::new(&results);
+        let found = against_random_walks(&tally, &Strategy::all(&tally));
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.1.scores)), [[1.0, 0.25], [0.75, 0.0]]);
+        assert!((found[0].1.p_adjusted - 2.0 * 2.0 / 64.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_strategy_pools_its_suites_repeat_by_repeat() {
+        let results = sketch(&["u ...."], &["a:x 0", "a:x 1", "a:y 2", "a:y 3", "b:z 0"]);
+        let repeats = Strategy::all(&Tally::new(&results)).remove(0).series.repeats;
+        let found = repeats.iter().map(|it| (it.repeat, Vec::from_iter(it.tests.iter().map(|test| test.0))));
+        assert_eq!(Vec::from_iter(found), [(1, vec![0, 2]), (2, vec![1, 3])]);
+    }
 }

@@ -129,4 +129,18 @@ mod tests {
         // Of the six pairs of tests, three find the first mutant and five the second.
         assert!((Pool::new(&tally).expected_score(&tally.suites[0]).unwrap() - 8.0 / 18.0).abs() < 1e-12);
     }
+
+    #[test]
+    fn the_random_baseline_draws_by_cost_and_from_unguided_generated_tests_only() {
+        let expected = |rows: &[&str], suites: &[&str]| {
+            let mut results = sketch(rows, suites);
+            results.tests.iter_mut().for_each(|test| test.steps.resize(2, "wait()".into()));
+            let tally = Tally::new(&results);
+            Pool::new(&tally).expected_score(&tally.suites[0]).map(|score| (score * 100.0).round())
+        };
+        let others = ["a:x 0", "b:y 1", "baseline:own-tests 2", "guided:mutants 3"];
+        assert_eq!(expected(&["u o..."], &others), Some(50.0));
+        assert_eq!(expected(&["u o."], &["baseline:own-tests 0", "b:y 1"]), None);
+        assert_eq!(expected(&["u o"], &["guided:mutants 0"]), None);
+    }
 }

@@ -181,3 +181,67 @@ fn medians(tally: &Tally, sides: [&Strategy; 2], value: impl Fn(&Series) -> Opti
 fn both([a, b]: [Option<f64>; 2]) -> Option<[f64; 2]> {
     Some([a?, b?])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analyze::sketch::sketch;
+
+    fn claim(measure: Measure) -> Claim {
+        let prediction = Prediction::More { measure, than: "b".into() };
+        Claim {
+            says: "More".into(),
+            source: None,
+            suite: "a".into(),
+            prediction,
+            origin: None,
+            subjects: vec![],
+        }
+    }
+
+    /// The last two mutants are seeded, and the test of `b` has six steps.
+    fn subject() -> SubjectResults {
+        let mut results =
+            sketch(&["u o...", "u oo.o", "u ..t.", "u .o.."], &["a:x 0", "a:y 1", "a:z 2", "b:w 3"]);
+        results.mutants[2..].iter_mut().for_each(|mutant| mutant.origin = Origin::Seeded);
+        results.tests[3].steps.resize(6, "wait()".into());
+        results
+    }
+
+    #[test]
+    fn each_angle_has_its_own_figures() {
+        let results = subject();
+        for (measure, angle, expected) in [
+            (Measure::Faults, Angle::AS_RUN, Some([0.75, 0.25])),
+            (Measure::Faults, Angle::Origin(Origin::Operator), Some([1.0, 0.5])),
+            (Measure::Faults, Angle::Origin(Origin::Seeded), Some([0.5, 0.0])),
+            (Measure::Faults, Angle::Oracle(Oracle::Trace), Some([1.0, 0.25])),
+            (Measure::Faults, Angle::MedianSuite, Some([0.5, 0.25])),
+            (Measure::Faults, Angle::Regrouped(Way::AsRun), None),
+            (Measure::Tests, Angle::AS_RUN, Some([3.0, 1.0])),
+            (Measure::Steps, Angle::AS_RUN, Some([3.0, 6.0])),
+        ] {
+            let claims = [claim(measure)];
+            let evidence = Evidence::all(&claims, &[Tally::new(&results)], &Oracle::ALL);
+            assert_eq!(evidence[0].observations[0].values.get(&angle).copied(), expected, "{angle:?}");
+        }
+    }
+
+    #[test]
+    fn a_size_is_ruled_on_as_run_and_only_by_the_claims_subjects_with_full_matrices() {
+        let ruling = |claim, results: SubjectResults| {
+            let tallies = [(); 6].map(|()| Tally::new(&results));
+            Evidence::all(&[claim], &tallies, &[])[0].ruling(Group::All, Angle::Way)
+        };
+        let about = |name: &str| Claim { subjects: vec![name.into()], ..claim(Measure::Steps) };
+        assert_eq!(ruling(about("sketch"), subject()), Ruling::Ahead(1, vec![]));
+        assert_eq!(ruling(about("other"), subject()), Ruling::NotTested);
+        for (row, suite, expected) in [
+            ("u o.", "b:w 1", Ruling::NoDifference),
+            ("u os", "b:w 1", Ruling::NotTested),
+            ("u o.", "b:w", Ruling::NotTested),
+        ] {
+            assert_eq!(ruling(about("sketch"), sketch(&[row], &["a:x 0", suite])), expected);
+        }
+    }
+}

@@ -110,4 +110,20 @@ mod tests {
         let tally = Tally::new(&results);
         assert_eq!([0, 1, 2, 3].map(|mutant| Fate::of(&tally.suites[0].repeats[0], mutant)), Fate::ALL);
     }
+
+    #[test]
+    fn overlap_is_a_mean_over_repeats_with_the_largest_combination_first() {
+        let results = sketch(&["u o.o", "u ..o", "u .o."], &["a:x 0", "a:x 1", "b:y 2"]);
+        let tally = Tally::new(&results);
+        let found = Overlap::new(&tally, &tally.suites.iter().collect::<Vec<_>>()).combinations;
+        assert_eq!(found, [(vec![1], 1.5), (vec![], 0.5), (vec![0], 0.5), (vec![0, 1], 0.5)]);
+    }
+
+    #[test]
+    fn the_best_fate_comes_with_its_repeats_unless_a_skipped_cell_hides_it() {
+        let results = sketch(&["u oo.", "u -.-", "u os."], &["a:x 0", "a:x 1", "a:x 2"]);
+        let tally = Tally::new(&results);
+        let expected = [Some((Fate::Detected, 2)), Some((Fate::SeenByNoOracle, 1)), None];
+        assert_eq!([0, 1, 2].map(|mutant| Fate::best(&tally.suites[0], mutant)), expected);
+    }
 }

@@ -163,3 +163,17 @@ impl Control {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analyze::sketch::sketch;
+
+    #[test]
+    fn the_shortest_detecting_tests_come_cheapest_first_under_their_first_names() {
+        let mut results = sketch(&["u oo..", "u oooo"], &["a:x 0 1", "b:y 1 2 3"]);
+        results.tests[0].steps.push("wait()".into());
+        assert_eq!(results.shortest_detecting_tests(1), [[TestIndex(1)]; 2]);
+        assert_eq!(results.test_names()[1..3], [Some(("a:x", "goal 1")), Some(("b:y", "goal 2"))]);
+    }
+}

@@ -116,4 +116,10 @@ mod tests {
         assert_eq!(shown(9999, 10_000), "99.9% (9999/10000)");
         assert_eq!(shown(0, 0), "- (0/0)");
     }
+
+    #[test]
+    fn a_mean_over_repeats_has_a_decimal_only_if_it_is_not_whole() {
+        let mean = |counts: [usize; 2]| MeanScore::of(&counts.map(|detected| Score { detected, total: 4 }));
+        assert_eq!([[1, 2], [1, 3]].map(|it| mean(it).to_string()), ["37.5% (1.5/4)", "50.0% (2/4)"]);
+    }
 }

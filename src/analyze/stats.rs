@@ -252,4 +252,16 @@ mod tests {
         assert_close(apfd(&[3, 2, 1, 3, 1], 5).unwrap(), 0.70);
         assert_eq!(apfd(&[], 5), None);
     }
+
+    /// The ends are the shares whose score test gives exactly 1.96.
+    #[test]
+    fn wilsons_interval_inverts_the_score_test() {
+        for (count, total) in [(1.0, 7.0), (40.0, 50.0), (2.5, 9.0)] {
+            let z = |share: f64| (count - total * share) / (total * share * (1.0 - share)).sqrt();
+            let [low, high] = wilson(count, total);
+            assert_close(libm::erf(z(low) / std::f64::consts::SQRT_2), 0.95);
+            assert_close(z(high), -z(low));
+        }
+        assert!((1..100).map(f64::from).all(|all| wilson(0.0, all)[0] == 0.0 && wilson(all, all)[1] == 1.0));
+    }
 }

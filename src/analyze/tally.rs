@@ -326,4 +326,14 @@ mod tests {
         let samples: Vec<_> = Tally::new(&results).suites.iter().map(|it| it.samples().len()).collect();
         assert_eq!(samples, [1, 3]);
     }
+
+    #[test]
+    fn groups_hold_their_viable_mutants() {
+        let results = sketch(&["u o", "i o", "u unviable", "u ."], &["a:x 0"]);
+        let groups = Tally::new(&results).viable_by(|mutant| mutant.level == Level::Integration);
+        assert_eq!(
+            Vec::from_iter(groups.values().map(|it| Vec::from_iter(it.ones()))),
+            [vec![0, 3], vec![1]]
+        );
+    }
 }

@@ -30,7 +30,7 @@ fn assert_each(found: &[Diagnostic], expected: &[&str]) {
 }
 
 #[track_caller]
-fn mistakes(text: &str, expected: &[&str]) {
+pub fn mistakes(text: &str, expected: &[&str]) {
     assert_each(&load_text(text).expect_err("the model has a mistake").diagnostics, expected);
 }
 

@@ -1,10 +1,13 @@
 //! Tests through the binary and the public API.
 
+mod activities;
 mod arrows;
 mod binding;
 mod cache;
 mod check;
 mod ci;
+mod classes;
+mod criteria;
 mod demo;
 mod diffs;
 mod durable;
@@ -16,14 +19,18 @@ mod guided;
 mod harm;
 mod import;
 mod init;
+mod language;
 mod manual;
+mod messages;
 mod modelling;
 mod pages;
 mod projects;
+mod proofs;
 mod random_charts;
 mod readers;
 mod report;
 mod sandbox;
+mod stepping;
 mod study;
 mod suites;
 mod switches;

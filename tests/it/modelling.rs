@@ -12,16 +12,18 @@ pub fn uml(name: &str, lines: &str) -> String {
 }
 
 /// Each step is an event, and the states, variables and result after it. The empty event is the start.
+/// A step that the model cannot take expects `! ` and a part of the message.
 #[track_caller]
-fn check(text: &str, steps: &[(&str, &str)]) {
+pub fn check(text: &str, steps: &[(&str, &str)]) {
     let loaded = load(text);
     let mut simulation = Simulation::start(&loaded, None).unwrap_or_else(|error| panic!("{error}"));
     for (event, expected) in steps {
-        let result = if event.is_empty() {
-            None
-        } else {
-            simulation.send(event).unwrap_or_else(|error| panic!("{error}"))
-        };
+        let sent = if event.is_empty() { Ok(None) } else { simulation.send(event) };
+        if let (Err(error), Some(part)) = (&sent, expected.strip_prefix("! ")) {
+            assert!(error.message.contains(part), "after `{event}`: {error}");
+            continue;
+        }
+        let result = sent.unwrap_or_else(|error| panic!("{error}"));
         let mut seen: Vec<_> = simulation.leaves().into_iter().map(str::to_owned).collect();
         seen.extend(
             simulation
@@ -36,20 +38,31 @@ fn check(text: &str, steps: &[(&str, &str)]) {
 }
 
 #[track_caller]
-fn chart(lines: &str, steps: &[(&str, &str)]) {
+pub fn chart(lines: &str, steps: &[(&str, &str)]) {
     check(&uml("M", lines), steps);
 }
 
-/// The value of an expression in a class with a few variables.
-#[track_caller]
-fn value(expression: &str, expected: &str) {
+/// A class with a few variables, whose event `ask` runs the action. `hidden` is unknown.
+pub fn asking(action: &str) -> String {
     let declarations = "note as N | declare | enum Kind { Low, High } | struct Pair { a: u8, k: Kind } | n: u8 = 3 \
-        | list: Vec<u8, 4> = [1, 5, 9] | some: Option<u8> = Some(2) | kind: Kind = High | twice(x: int): int = 2 * x | end note";
-    let loaded =
-        load(&uml("M", &format!("{declarations} | [*] --> A | A --> A : ask / return {expression}")));
-    let result =
-        Simulation::start(&loaded, None).unwrap().send("ask").unwrap_or_else(|error| panic!("{error}"));
-    assert_eq!(result.as_deref(), Some(expected), "{expression}");
+        | list: Vec<u8, 4> = [1, 5, 9] | some: Option<u8> = Some(2) | none: Option<u8> | kind: Kind = High \
+        | pair: Pair | digit: 0..=9 | hidden: Foreign | twice(x: int): int = 2 * x | end note";
+    uml("M", &format!("{declarations} | [*] --> A | A --> A : ask / {action}"))
+}
+
+/// What the action returns: `?` if that is unknown, or `! ` and why the step cannot be taken.
+#[track_caller]
+pub fn returns(action: &str, expected: &str) {
+    let result = match Simulation::start(&load(&asking(action)), None).unwrap().send("ask") {
+        Ok(result) => result.unwrap_or("?".into()),
+        Err(error) => format!("! {}", error.message),
+    };
+    assert_eq!(result, expected, "{action}");
+}
+
+#[track_caller]
+pub fn value(expression: &str, expected: &str) {
+    returns(&format!("return {expression}"), expected);
 }
 
 #[test]
@@ -230,7 +243,7 @@ const SHOP: &str = "class Till <<entry>> { | pay(sum: 0..=9): int | } | class Ca
     | class Log { | lines: 0..=99 = 0 | add(n: 0..=9) | post: lines = lines@pre + n | } | Till *-- Card : card | Till *-- Log : log";
 const CARD: &str = "[*] --> Good | Good --> Good : charge(sum) [sum <= left] / left -= sum; return true";
 
-fn shop(messages: &str) -> String {
+pub fn shop(messages: &str) -> String {
     uml("", SHOP)
         + &uml("Card", CARD)
         + &uml("Till", "[*] --> On")
@@ -347,7 +360,7 @@ fn a_range_narrows_a_type_inside_another() {
     assert!(error.contains("expected an integer type and a range"), "{error}");
 }
 
-fn remarks(text: &str) -> Vec<String> {
+pub fn remarks(text: &str) -> Vec<String> {
     load(text).diagnostics.iter().map(|it| format!("{:?}: {}", it.severity, it.message)).collect()
 }
 

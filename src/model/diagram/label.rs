@@ -109,6 +109,22 @@ mod tests {
     }
 
     #[test]
+    fn a_slash_starts_the_action_if_it_stands_apart_or_code_follows() {
+        for label in ["go /ring", "go/ ring"] {
+            check(label, &["go"], None, Some("ring"));
+        }
+        for action in ["n = 1", "n++", "n--"] {
+            check(&format!("go/{action}"), &["go"], None, Some(action));
+        }
+        check("/ring", &[], None, Some("ring"));
+        check("go/", &["go"], None, None);
+        check("[ready] go", &["go"], Some("ready"), None);
+        check("2^n ^ m", &["2^n ^ m"], None, None);
+        check(r#"go [s == "\"]"] / ring [x]"#, &["go"], Some(r#"s == "\"]""#), Some("ring [x]"));
+        check("go / ring [ready]", &["go"], Some("ready"), Some("ring"));
+    }
+
+    #[test]
     fn a_slash_or_comma_in_prose_is_part_of_the_event() {
         check("ACK/NACK", &["ACK/NACK"], None, None);
         check("late, or lost", &["late, or lost"], None, None);

@@ -46,3 +46,19 @@ fn damaged_json_is_reported_at_its_line() {
     let error = "Error 2: this is no GraphWalker model: expected value at line 2 column 14";
     check("a.json", "{\"models\": [{\n\"vertices\": [,]}]}", &[error]);
 }
+
+#[test]
+fn vertices_have_entry_actions_and_a_nameless_edge_with_a_guard_is_still_a_step() {
+    let text = r#"{"models": [{"name": "M", "startElementId": "a", "actions": ["n = 0; s = \"//\";"],
+        "vertices": [{"id": "a", "actions": ["n++;"]}, {"id": "b"}],
+        "edges": [{"guard": "n > 1", "sourceVertexId": "a", "targetVertexId": "b"},
+        {"properties": {"blocked": "true"}, "sourceVertexId": "b", "targetVertexId": "a"}]}]}"#;
+    let expected = [
+        "state M",
+        "a entry / n++",
+        "[*] -> a / n = 0; s = \"//\"",
+        "a -> b : a -> b [n > 1]",
+        "Warning 4: left out this blocked element, and any edges that touch it",
+    ];
+    check("a.json", text, &expected);
+}

@@ -100,3 +100,41 @@ fn a_flow_that_does_not_say_where_it_starts_gets_a_warning() {
 fn prose_is_no_model() {
     check("a.md", "# Notes\n## Main flow\nSee ```mermaid above.", &["Error 0: found no diagram in `a.md`"]);
 }
+
+#[test]
+fn headings_may_be_underlined_and_steps_may_start_anywhere_and_run_on() {
+    let text = "Pay\n===\nMain flow\n---\n3. insert\n\t1. the card\n4. confirm\n\nExtensions\n---\n- Jammed at step 4\n  - call\n    staff
+  - Continue to wait\n- Late at step 3\n\nPrint\n===\n## 2.1 Main flow\n1. print\n## Notes on it\n1. none of this";
+    let expected = [
+        "usecase a",
+        "case Pay: insert 1. the card, confirm",
+        "after [1] if Jammed at step 4: call staff, Continue to wait",
+        "after [0] if Late at step 3",
+        "case Print: print",
+    ];
+    check("a.md", text, &expected);
+}
+
+#[test]
+fn a_second_name_starts_another_use_case_and_mistakes_in_fields_are_reported() {
+    let text =
+        "Name: 3D print\nVariables: card\nMain flow:\n1. a\n\nName: Renew\nIncludes: Pay\nMain flow:\n1. b";
+    let expected = [
+        "usecase a",
+        "case 3D print: a",
+        "case Renew: b",
+        "Error 2: cannot tell whether these variables are `in`, `out` or `inner`",
+        "Error 7: this file describes no use case `Pay`",
+    ];
+    check("a.md", text, &expected);
+}
+
+#[test]
+fn a_diagram_takes_a_heading_that_names_a_class_and_prose_before_it_is_read() {
+    let text = "# Pay\nMain flow:\n1. pay\n# Door\n```mermaid\nclassDiagram\nclass Door\n```\n```\n@startuml\n[*] --> A\n@enduml\n```";
+    check(
+        "a.md",
+        text,
+        &["class Door", "Class Door", "state Door", "[*] -> A", "usecase a", "case Pay: pay"],
+    );
+}

@@ -143,3 +143,59 @@ fn an_arrow_enters_a_subgraph_at_its_first_node_and_leaves_from_its_last() {
     let error = "Error 7: cannot read this line of a flowchart diagram";
     check("a.mmd", text, &["activity a", "a -> b", "c -> z", "b -> c", error]);
 }
+
+#[test]
+fn a_chart_has_declarations_in_notes_and_a_final_state_apart_from_its_initial_one() {
+    let text = "stateDiagram-v2\naccTitle: A\nnote left of a : declare<br>n: u8\nnote right of a\ndeclare\ngo()\nend note
+        [*]-->a; a-->[*]: say(\"100%%\") %% why; a --> b\nstate p { c --> d; }";
+    let expected =
+        ["state a", "Class declare { n: u8, go() }", "[*] -> a", "a -> [*] : say(\"100%%\")", "p/c -> p/d"];
+    check("a.mmd", text, &expected);
+    assert_eq!(
+        crate::model::load_text("stateDiagram\n[*] --> a\na --> [*]").unwrap().system.operations.len(),
+        1
+    );
+}
+
+#[test]
+fn lifelines_are_activated_and_destroyed_where_a_sequence_says() {
+    let text =
+        "sequenceDiagram\na<<->>b: x\nactivate b\nb->>-c: y\ndeactivate c\ndestroy b\ndestroy c\n->>b: z";
+    let expected = [
+        "sequence a",
+        "between a, b, c",
+        "a Call b: x",
+        "activate b",
+        "b Call c: y",
+        "deactivate b",
+        "deactivate c",
+        "destroy b",
+        "destroy c",
+        "Warning 2: assumed that this two-way message goes from left to right",
+        "Error 8: cannot read this line of a sequence diagram",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn a_class_may_have_its_stereotype_in_its_head_and_its_brace_below() {
+    let text = "classDiagram\nclass A <<interface>>\n{\nf(a: List~u8~, b: List~u8~)\n}\nB --() A\nclass C {";
+    let expected = [
+        "class a",
+        "Abstract A { f(a: List<u8>, b: List<u8>) }",
+        "Class B",
+        "Class C",
+        "B Generalization A",
+        "Error 7: this has no `}`",
+    ];
+    check("a.mmd", text, &expected);
+}
+
+#[test]
+fn shape_and_links_decide_what_starts_ends_forks_and_joins() {
+    let text =
+        "flowchart\ns@{ shape: start } --> f@{ shape: fork } --> Begin & Done --> j@{ shape: fork } --> Stop";
+    let flows =
+        ["Start -> Fork", "Fork -> Begin", "Fork -> Done", "Begin -> Join", "Done -> Join", "Join -> End"];
+    check("a.mmd", text, &[&["activity a"][..], &flows].concat());
+}

@@ -9,6 +9,8 @@ mod preprocess;
 pub(super) mod scan;
 mod sequence;
 mod state;
+#[cfg(test)]
+mod tests;
 mod usecase;
 
 use super::Reading;

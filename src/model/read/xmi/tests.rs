@@ -153,3 +153,31 @@ fn uml_1_is_refused_by_its_version() {
     let sparx = "<!DOCTYPE XMI SYSTEM 'UML_EA.dtd'><XMI xmi.version='1.1' xmlns:UML='omg.org/UML1.3'/>";
     outline::check("a.xml", sparx, &["Error 1: this is UML 1.3 in XMI 1.1, and only UML 2 can be read"]);
 }
+
+#[test]
+fn a_navigable_end_or_a_part_beats_a_named_one() {
+    let ends = |association: &str, first: &str| {
+        format!(
+            "<packagedElement t='Class' id='a' name='A'/><packagedElement t='Class' id='b' name='B'/>
+            <packagedElement t='Association' {association}><ownedEnd id='x' type='a' {first}>
+            <lowerValue value='1'/><upperValue value='3'/></ownedEnd><ownedEnd name='y' type='b'/></packagedElement>"
+        )
+    };
+    check(&ends("navigableOwnedEnd='x'", ""), &["class a", "Class A", "Class B", "B Association A x1..3"]);
+    check(&ends("", "aggregation='composite'"), &["class a", "Class A", "Class B", "B Composition A x1..3"]);
+}
+
+#[test]
+fn an_arrow_without_a_trigger_completes_only_in_a_machine_that_has_triggers() {
+    for (trigger, rests_in) in [("", "A"), ("<trigger name='back'/>", "B")] {
+        let text = format!(
+            "<xmi:XMI xmlns:xmi='x' xmlns:uml='u'><packagedElement xmi:type='uml:StateMachine' name='M'><region>
+            <subvertex xmi:type='uml:Pseudostate' xmi:id='i'/><subvertex xmi:type='uml:State' xmi:id='a' name='A'/>
+            <subvertex xmi:type='uml:State' xmi:id='b' name='B'/><transition source='i' target='a'/>
+            <transition source='a' target='b'/><transition source='b' target='a'>{trigger}</transition>
+            </region></packagedElement></xmi:XMI>"
+        );
+        let loaded = crate::model::load_text(&text).unwrap();
+        assert_eq!(crate::model::Simulation::start(&loaded, None).unwrap().leaves(), [rests_in]);
+    }
+}
