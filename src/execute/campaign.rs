@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::cargo::{Patience, Role, Transcript};
+use super::dependencies::Unoptimised;
 use super::judge::{Baseline, HASH_SEED, Judge, Reach};
 use super::killers::{Killers, forget_killer};
 use super::ledger::{Identity, Page};
@@ -78,6 +79,7 @@ pub struct Build {
     /// One for each of the battery's tests. `None` if this build lacks it.
     pub cases: Vec<Option<Case>>,
     pub has_slow_constant: bool,
+    pub dependencies: Unoptimised,
 }
 
 pub(super) struct SwitchedBuild<'a> {
@@ -254,6 +256,7 @@ impl<'a> Campaign<'a> {
             Some(Case {
                 task: Task { test: now.task.test, ..was.task },
                 access: was.access.max(now.access),
+                effort: was.effort,
                 ..now
             })
         };

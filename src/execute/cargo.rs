@@ -1,6 +1,6 @@
 //! Runs cargo in the working copy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -51,6 +51,15 @@ pub struct Cargo {
     /// For files that we hand to cargo.
     pub tools: PathBuf,
     pub flags: CargoFlags,
+}
+
+/// A package as one part of a build has it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Resolved {
+    pub name: String,
+    pub version: String,
+    pub is_by_path: bool,
+    pub features: BTreeSet<String>,
 }
 
 /// What a build said and made.
@@ -153,20 +162,22 @@ impl Cargo {
             .map_err(|error| Error::internal(format!("cannot read cargo's metadata: {error}")))
     }
 
-    /// The features of each package in a build of these packages' tests.
-    pub fn features(&self, packages: &[String]) -> Result<BTreeMap<String, BTreeSet<String>>> {
+    /// The packages in a build of these packages' tests, along these kinds of edges.
+    pub fn tree(&self, packages: &[String], edges: &str) -> Result<BTreeSet<Resolved>> {
         let mut command = self.command_for("tree", packages);
-        command.args(["--prefix=none", "--format={f}|{p}"]);
-        let mut features: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for line in answer(&mut command, ErrorKind::Input, "cargo cannot resolve the project")?.lines() {
-            let Some((names, package)) = line.split_once('|').filter(|(_, package)| package.contains(" (/"))
-            else {
-                continue;
-            };
-            let entry = features.entry(package.split(' ').next().unwrap_or(package).to_owned()).or_default();
-            entry.extend(names.split(',').filter(|name| !name.is_empty()).map(str::to_owned));
-        }
-        Ok(features)
+        command.args(["--prefix=none", "--format={f}|{p}", "--edges", edges]);
+        let resolved = |line: &str| {
+            let (features, package) = line.split_once('|')?;
+            let mut words = package.split(' ');
+            Some(Resolved {
+                name: words.next()?.to_owned(),
+                version: words.next()?.strip_prefix('v')?.to_owned(),
+                is_by_path: package.contains(" (/"),
+                features: features.split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect(),
+            })
+        };
+        let printed = answer(&mut command, ErrorKind::Input, "cargo cannot resolve the project")?;
+        Ok(printed.lines().filter_map(resolved).collect())
     }
 
     /// The target's cfgs and those of the user's flags. An empty crate is asked, so that nothing is built.

@@ -2,6 +2,7 @@
 
 use super::notes::{self, Work};
 use super::script::{Node, Script};
+use crate::diagnostic::Diagnostic;
 use crate::protocol::{Digest, Reader, Recording, Tag};
 
 pub struct Original {
@@ -39,6 +40,21 @@ pub fn observe(script: &mut Script, runs: [&[Recording]; 2], mut muted: Vec<bool
         original.slots.push(if a.slots == b.slots { a.slots } else { [a.slots, b.slots].concat() });
     }
     original
+}
+
+/// Fails unless every step does the same when its process has run all the tests before.
+pub fn check_first_use(script: &Script, runs: [&[Recording]; 2], muted: &[bool]) -> Result<(), Diagnostic> {
+    let [first, later] = runs.map(|run| works_by_node(run, script.nodes.len()));
+    let is_alike = |(node, works): (&Node, (Option<Work>, Option<Work>))| {
+        let (Some(a), Some(b)) = works else { return false };
+        (a.ticks, &a.slots) == (b.ticks, &b.slots)
+            && values(node, &a).zip(values(node, &b)).all(|(a, b)| muted[a.0] || a == b)
+    };
+    if script.nodes.iter().zip(first.into_iter().zip(later)).all(is_alike) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("a test does something else when it runs a second time in one process")
+        .label("so a static holds state, or the crate's own code computes it: remove this line"))
 }
 
 /// Each node as the first test to observe it did.

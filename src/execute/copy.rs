@@ -77,6 +77,25 @@ impl WorkingCopy {
         changed.into_iter().try_for_each(|(path, _)| self.reset(path))
     }
 
+    /// Does the work with these files in place of the copy's own, which are then put back as they were.
+    pub fn with_files<T>(
+        &self,
+        files: &BTreeMap<PathBuf, String>,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let mut moved = Vec::new();
+        for (number, (path, text)) in files.iter().enumerate() {
+            let (place, aside) =
+                (self.own(&self.root.join(path))?, self.tree.join(format!(".aside-{number}")));
+            fs_err::rename(&place, &aside)?;
+            fs_err::write(&place, text)?;
+            moved.push((aside, place));
+        }
+        let result = work();
+        moved.into_iter().try_for_each(|(aside, place)| fs_err::rename(aside, place))?;
+        result
+    }
+
     /// Takes the copy as it is now, lock file and all, as the state that tests start from.
     pub fn settle(&mut self) {
         self.settled = self.stamps();

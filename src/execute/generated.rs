@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
-use super::conformance::{Original, observe, works_by_node};
+use super::conformance::{Original, check_first_use, observe, works_by_node};
 use super::departure::Departure;
+use super::dependencies::Unoptimised;
 use super::judge::{Baseline, HASH_SEED, Reach};
 use super::ledger::Identity;
 use super::notes;
@@ -13,13 +14,14 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::script::{Script, distinct};
 use super::server::Program;
-use super::switched::opt_level;
+use super::switched::{effort, opt_level};
 use super::witness::{Testimony, witness};
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Generator, Restrictions, Test};
 use crate::model::System;
-use crate::protocol::{Access, Digest, Job, Limits, Outcome, Recording, Task};
+use crate::protocol::{Access, Digest, Job, Limits, Mode, Outcome, Recording};
+use crate::source::Span;
 use crate::subject::{Binding, Driver, Lookup};
 use crate::{Error, Result};
 
@@ -32,6 +34,10 @@ pub struct Generated<'a> {
     source: PathBuf,
     listing: PathBuf,
     opt_level: Option<u8>,
+    /// How often each test is expected to run.
+    runs: u64,
+    /// Where the subject declares its statics constant.
+    constant_statics: Option<Span>,
     /// For each test, its calls inside the original.
     pub calls: Vec<u64>,
     pub caveats: Vec<String>,
@@ -67,6 +73,8 @@ impl<'a> Generated<'a> {
         let bytes: usize = lookup.index.files.iter().map(|file| file.text.len()).sum();
         // Optimising a byte of source takes about as long as it saves on this many steps.
         let opt_level = opt_level((mutants * steps) as u64, 20 * (bytes + driver.source.len()) as u64);
+        let declared = binding.subject.config.test.constant_statics.as_ref();
+        let opt_level = opt_level.or((!project.busy_dependencies.is_empty()).then_some(1));
         let krate = (lookup.krate, lookup.index.crates[lookup.krate].clone());
         Ok(Self {
             system,
@@ -77,6 +85,8 @@ impl<'a> Generated<'a> {
             source,
             listing,
             opt_level,
+            runs: mutants as u64,
+            constant_statics: declared.filter(|it| *it.get_ref()).map(|it| binding.subject.span(it)),
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: vec![false; driver.observations.len()],
@@ -103,6 +113,8 @@ impl<'a> Generated<'a> {
             source: self.source.clone(),
             listing: self.listing.clone(),
             opt_level: self.opt_level.filter(|_| build.programs[0].is_optimised),
+            runs: self.runs,
+            constant_statics: self.constant_statics.clone(),
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: self.muted.clone(),
@@ -131,6 +143,38 @@ impl<'a> Generated<'a> {
             nodes[1..nodes.len() - 1].iter().rev().map(|&node| by_node[node]).collect()
         };
         (0..self.script.tests.len()).map(of_test).collect()
+    }
+
+    /// Times a sample of the tests, since no count shows what dependencies do. It is asked once for a build.
+    fn has_busy_dependencies(
+        &self,
+        project: &mut Project,
+        build: &mut Build,
+        cases: &[Case],
+    ) -> Result<bool> {
+        const SAMPLE: usize = 256;
+        let dependencies = std::mem::take(&mut build.dependencies);
+        if dependencies.is_empty() || self.runs == 0 || cases.is_empty() {
+            return Ok(false);
+        }
+        let mut sample: Vec<Case> = cases.iter().step_by(cases.len().div_ceil(SAMPLE)).copied().collect();
+        let job = Job { mode: Mode::Record, limits: STEP_LIMITS, ..Job::default() };
+        let timed = Pool::new(&build.programs, project)?.run(&job, &mut sample)?;
+        // About half of the tests reach a mutant.
+        let mean = timed.iter().map(effort).sum::<u64>() / sample.len() as u64 / 2;
+        let busy = dependencies.worthwhile(project, mean.saturating_mul(self.runs * cases.len() as u64))?;
+        let has_any = !busy.is_empty();
+        project.busy_dependencies.extend(busy);
+        Ok(has_any)
+    }
+
+    fn rebuild(&mut self, project: &Project, build: &mut Build, opt_level: Option<u8>) -> Result<()> {
+        self.opt_level = opt_level;
+        let Attempt::Built(built) = self.build(project, Purpose::Switched, None)? else {
+            return Err(Error::internal("the driver builds at one level of optimisation only"));
+        };
+        *build = Build { dependencies: Unoptimised::default(), ..built };
+        Ok(())
     }
 
     /// Runs simpler tests on the original, in place of the script's.
@@ -210,12 +254,15 @@ impl Battery for Generated<'_> {
             folder: member.manifest_path.with_file_name("").into(),
             environment: super::environment::lasting(),
             is_optimised: opt_level.is_some(),
+            has_constant_statics: self.constant_statics.is_some()
+                && matches!(purpose, Purpose::Switched | Purpose::Tracing),
         };
         let cases = cases_of(&self.script).map(Some).collect();
         Ok(Attempt::Built(Build {
             programs: vec![program],
             cases,
             has_slow_constant: transcript.has_slow_constant,
+            dependencies: Unoptimised::of(project, &transcript),
         }))
     }
 
@@ -246,6 +293,9 @@ impl Battery for Generated<'_> {
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
         let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
+        if slots > 0 && self.has_busy_dependencies(project, build, &cases)? {
+            self.rebuild(project, build, self.opt_level.max(Some(1)))?;
+        }
         let pool = Pool::new(&build.programs, project)?;
         let job = |hash_seed| Job { slots, hash_seed, ..Job::default() };
         let first = notes::record(&pool, &mut cases, job(HASH_SEED), STEP_LIMITS)?;
@@ -254,11 +304,7 @@ impl Battery for Generated<'_> {
         {
             // Even the original needs more stack than an optimised build is given.
             drop(pool);
-            self.opt_level = None;
-            let Attempt::Built(plain) = self.build(project, Purpose::Switched, None)? else {
-                return Err(Error::internal("the driver builds only when optimised"));
-            };
-            *build = plain;
+            self.rebuild(project, build, None)?;
             return self.baseline(project, build, slots);
         }
         pool.restart();
@@ -274,6 +320,12 @@ impl Battery for Generated<'_> {
         }
         let original = observe(&mut self.script, [&first, &second], self.muted.clone());
         self.muted.clone_from(&original.muted);
+        if let Some(declared) =
+            self.constant_statics.as_ref().filter(|_| build.programs[0].has_constant_statics)
+        {
+            let runs = notes::record_twice(&pool, &cases, job(HASH_SEED), STEP_LIMITS)?;
+            check_first_use(&self.script, [&runs[0], &runs[1]], &self.muted).map_err(|it| it.at(declared))?;
+        }
         fs_err::write(&self.listing, self.script.encode(&original.muted))?;
         if let Some(testimony) = &mut self.testimony {
             *testimony = witness(&pool, &mut cases, &self.script, slots, STEP_LIMITS)?;
@@ -291,6 +343,7 @@ impl Battery for Generated<'_> {
             .collect();
         for (test, case) in cases.iter_mut().enumerate() {
             case.task.ticks = self.script.path(test).map(|node| self.script.nodes[node].ticks).sum();
+            case.effort = case.task.ticks;
         }
         let mut baseline = Baseline {
             cases: cases.into_iter().map(Some).collect(),
@@ -303,9 +356,5 @@ impl Battery for Generated<'_> {
 }
 
 fn cases_of(script: &Script) -> impl Iterator<Item = Case> {
-    script.ends.iter().map(|&end| Case {
-        program: 0,
-        task: Task { test: end as u32, ..Task::default() },
-        access: Access::Sealed,
-    })
+    script.ends.iter().map(|&end| Case::new(0, end as u32, Access::Sealed))
 }

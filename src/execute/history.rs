@@ -3,6 +3,7 @@
 use super::judge::{Baseline, Reach};
 use super::notes;
 use super::pool::{Case, Pool};
+use super::switched::effort;
 use crate::Result;
 use crate::protocol::{Job, Outcome, Recording};
 
@@ -61,6 +62,7 @@ impl History {
                     }
                 }
             }
+            case.effort = case.task.ticks.max(runs.iter().map(effort).min().unwrap_or(0));
         }
         baseline
     }

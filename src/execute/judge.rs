@@ -33,7 +33,7 @@ pub struct Judge<'a, 'p> {
 
 pub enum Glance {
     Settled(Vec<Cell>),
-    /// The ticks that it is expected to take, each with their program.
+    /// The effort that each of its tests is expected to take, with their programs.
     Costly(Vec<(usize, u64)>),
 }
 
@@ -130,7 +130,7 @@ impl Judge<'_, '_> {
         let (tests, mut cases) = self.in_order(Some(slot));
         let mut spent = 0;
         let is_affordable = |case: &&Case| {
-            spent += case.task.ticks;
+            spent += case.effort;
             spent <= LIGHT_TICKS
         };
         let light = cases.iter().take_while(is_affordable).count();
@@ -148,7 +148,7 @@ impl Judge<'_, '_> {
         let expected = |(at, case): (usize, &Case)| match hang {
             Some(hang) if at == hang => self.limits(CONFIRMING).ticks(case.task.ticks, 0),
             Some(hang) if at > hang => job.limits.ticks(case.task.ticks, (at - hang) as u32) / share,
-            _ => case.task.ticks / share,
+            _ => case.effort / share,
         };
         Ok(Glance::Costly(
             cases.iter().map(|case| case.program).zip(cases.iter().enumerate().map(expected)).collect(),
@@ -158,8 +158,10 @@ impl Judge<'_, '_> {
     /// The tests that reach a slot, and their cases.
     fn in_order(&self, slot: Option<u32>) -> (Vec<usize>, Vec<Case>) {
         let mut reached = self.baseline.cases(slot);
-        if self.mode == Mode::FirstKill || reached.iter().any(|(_, case)| is_heavy(case)) {
-            reached.sort_by_key(|(_, case)| cost_class(case));
+        if self.mode == Mode::FirstKill {
+            reached.sort_by_key(|(_, case)| cost_class(case, case.effort));
+        } else if reached.iter().any(|(_, case)| is_heavy(case)) {
+            reached.sort_by_key(|(_, case)| cost_class(case, case.task.ticks));
         }
         reached.into_iter().unzip()
     }
@@ -202,8 +204,8 @@ fn is_heavy(case: &Case) -> bool {
 }
 
 /// Cheap tests first. Those of about the same cost keep their order, so that they can share a process.
-fn cost_class(case: &Case) -> (Access, u32) {
-    (case.access, (case.task.ticks >> 12).checked_ilog2().map_or(0, |log| log + 1))
+fn cost_class(case: &Case, cost: u64) -> (Access, u32) {
+    (case.access, (cost >> 12).checked_ilog2().map_or(0, |log| log + 1))
 }
 
 fn cell(outcome: Outcome) -> Cell {

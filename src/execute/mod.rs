@@ -7,6 +7,7 @@ mod confine;
 mod conformance;
 mod copy;
 mod departure;
+mod dependencies;
 mod doctests;
 mod environment;
 mod generated;

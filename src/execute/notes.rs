@@ -46,6 +46,18 @@ pub fn record(pool: &Pool, cases: &mut [Case], job: Job, limits: Limits) -> Resu
     Ok(chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
+/// Runs the cases on the original, and then once more in the same processes.
+pub fn record_twice(pool: &Pool, cases: &[Case], job: Job, limits: Limits) -> Result<[Vec<Recording>; 2]> {
+    let job = Job { mode: Mode::Record, limits, ..job };
+    let chunks = cases.par_chunks(4096).map(|cases| pool.run(&job, &mut cases.repeat(2)));
+    let mut runs = [Vec::new(), Vec::new()];
+    for mut both in chunks.collect::<Result<Vec<_>>>()? {
+        runs[1].extend(both.split_off(both.len() / 2));
+        runs[0].extend(both);
+    }
+    Ok(runs)
+}
+
 /// The work that was noted, and why the test failed if it says.
 pub fn read(recording: &Recording) -> (Vec<Work<'_>>, Option<String>) {
     let (mut works, mut message): (Vec<Work>, _) = (Vec::new(), None);

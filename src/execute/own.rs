@@ -7,6 +7,7 @@ use super::cache::digest;
 use super::campaign::{Attempt, Battery, Build, Purpose};
 use super::cargo::{Patience, Role, Transcript};
 use super::confine::Confinement;
+use super::dependencies::{Lean, Unoptimised, misses_a_crate};
 use super::doctests;
 use super::history::History;
 use super::judge::Baseline;
@@ -16,7 +17,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
 use super::survey::{Survey, Target};
-use super::switched::{Optimisation, Optimiser, opt_level};
+use super::switched::{Optimisation, Optimiser, TICKS_PER_BYTE, opt_level};
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
@@ -25,6 +26,9 @@ use crate::{Error, Result};
 
 pub struct OwnTests {
     has_doctests: bool,
+    /// Parts of the names of tests to leave out.
+    skipped: Vec<String>,
+    lean: Lean,
     uses_stand_in: bool,
     source_bytes: u64,
     /// The size of each crate's source, by its root file.
@@ -35,28 +39,28 @@ pub struct OwnTests {
     pub caveats: Vec<String>,
 }
 
-/// Optimising a byte of source takes about as long as it saves on this many ticks.
-const TICKS_PER_BYTE: u64 = 1_000;
 /// What any build costs, in bytes of source.
 const FIXED_BYTES: u64 = 30_000;
 
 impl OwnTests {
-    pub fn new(index: &Index, has_doctests: bool) -> Self {
+    pub fn new(project: &Project, index: &Index, has_doctests: bool, skipped: &[String]) -> Result<Self> {
         let files: BTreeSet<_> = index.modules.iter().map(|module| (module.krate, module.file)).collect();
         let mut crate_bytes = BTreeMap::new();
         for (krate, file) in files {
             *crate_bytes.entry(index.crates[krate].file.clone()).or_default() +=
                 index.files[file].text.len() as u64;
         }
-        Self {
+        Ok(Self {
             has_doctests,
+            skipped: skipped.to_vec(),
+            lean: Lean::find(project, index, has_doctests)?,
             uses_stand_in: true,
             source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
             crate_bytes,
             targets: Vec::new(),
             names: Vec::new(),
             caveats: Vec::new(),
-        }
+        })
     }
 
     /// Of the targets to optimise, or else of all tests.
@@ -80,7 +84,8 @@ impl OwnTests {
         let tests = cargo_test(targets.unwrap_or(&["--tests".to_owned()]), "targets")?;
         let run = |(notes, mut command)| Ok::<_, Error>((notes, Transcript::of(&mut command, patience)?));
         // Cargo lets go of its lock before rustdoc compiles, so the two overlap.
-        let (doctests, tests) = rayon::join(|| doctests.map(run).transpose(), || run(tests));
+        let both = || Ok(rayon::join(|| doctests.map(run).transpose(), || run(tests)));
+        let (doctests, tests) = project.copy.with_files(&self.lean.files, both)?;
         let (notes, transcript): (PathBuf, _) = tests?;
         if !transcript.is_success {
             return Ok((None, transcript));
@@ -97,6 +102,17 @@ impl OwnTests {
             survey.add_doctests(project, &notes, &transcript)?;
         }
         Ok((Some(survey), transcript))
+    }
+
+    fn choose(&mut self, survey: &Survey) {
+        let names = || survey.tests.iter().map(|(name, _)| name);
+        self.names =
+            names().filter(|name| !self.skipped.iter().any(|it| name.contains(it))).cloned().collect();
+        let caveat = |part: &String| {
+            let count = names().filter(|name| name.contains(part)).count();
+            format!("Tests left out for `{part}` in `skip-tests`: {count}.")
+        };
+        self.caveats = self.skipped.iter().map(caveat).collect();
     }
 
     /// The case of each known test.
@@ -161,10 +177,19 @@ impl Battery for OwnTests {
     }
 
     fn build(&mut self, project: &Project, purpose: Purpose, patience: Option<Patience>) -> Result<Attempt> {
-        let (survey, transcript) = self.survey(project, purpose, None, patience)?;
+        if purpose == Purpose::Reference {
+            self.lean = Lean::default();
+        }
+        let (survey, transcript) = match self.survey(project, purpose, None, patience) {
+            // A doctest may come from a file that is no source.
+            Err(error) if error.kind == ErrorKind::Original && self.lean.take_back() => {
+                self.survey(project, purpose, None, patience)
+            }
+            surveyed => surveyed,
+        }?;
         let Some(survey) = survey else { return Ok(Attempt::Failed(transcript)) };
         if patience.is_none() {
-            self.names = survey.tests.iter().map(|(name, _)| name.clone()).collect();
+            self.choose(&survey);
             self.targets = survey.targets.clone();
         }
         let cases = self.align(&survey);
@@ -172,12 +197,14 @@ impl Battery for OwnTests {
             programs: survey.programs,
             cases,
             has_slow_constant: transcript.has_slow_constant,
+            dependencies: Unoptimised::of(project, &transcript),
         }))
     }
 
     /// The layout that `#[test]` expands to is no promise of the compiler's, so the real libtest may be needed.
-    fn answer_for(&mut self, _: &Project, _: &Transcript, is_last_resort: bool) -> Result<bool> {
-        Ok(is_last_resort && std::mem::take(&mut self.uses_stand_in))
+    fn answer_for(&mut self, _: &Project, failed: &Transcript, is_last_resort: bool) -> Result<bool> {
+        Ok((is_last_resort || misses_a_crate(failed)) && self.lean.take_back()
+            || is_last_resort && std::mem::take(&mut self.uses_stand_in))
     }
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
@@ -186,7 +213,7 @@ impl Battery for OwnTests {
         self.stop_for_failures(project, build, &history.failures())?;
         let baseline = history.baseline();
         let flaky = self.names.iter().zip(&baseline.cases).filter(|(_, case)| case.is_none());
-        self.caveats = flaky.map(|(name, _)| format!("Flaky, so it decides nothing: {name}.")).collect();
+        self.caveats.extend(flaky.map(|(name, _)| format!("Flaky, so it decides nothing: {name}.")));
         Ok(baseline)
     }
 
@@ -204,7 +231,7 @@ impl Optimiser for OwnTests {
         let total = heavy.iter().fold(0u64, |total, (load, _)| total.saturating_add(*load));
         let level = opt_level(total, (self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE)?;
         let flags: BTreeSet<String> = heavy.into_iter().map(|(_, target)| target.flag.clone()).collect();
-        Some(Optimisation { level, targets: flags.into_iter().collect() })
+        Some(Optimisation { level, effort: total, targets: flags.into_iter().collect() })
     }
 
     fn optimise(
@@ -214,6 +241,8 @@ impl Optimiser for OwnTests {
         build: &mut Build,
         baseline: &mut Baseline,
     ) -> Result<()> {
+        let busy = build.dependencies.worthwhile(project, optimisation.effort)?;
+        project.busy_dependencies.extend(busy);
         let Some(survey) = self.survey(project, Purpose::Switched, Some(optimisation), None)?.0 else {
             return Ok(());
         };

@@ -20,6 +20,14 @@ pub struct Case {
     pub task: Task,
     /// The least that it is known to need.
     pub access: Access,
+    /// Its ticks on the original, or more if its time shows work that ticks miss. It may change no result.
+    pub effort: u64,
+}
+
+impl Case {
+    pub fn new(program: usize, test: u32, access: Access) -> Self {
+        Self { program, task: Task { test, ..Task::default() }, access, effort: 0 }
+    }
 }
 
 pub struct Pool<'a> {
@@ -163,6 +171,7 @@ impl<'a> Pool<'a> {
 
     fn send(&self, program: usize, mut job: Job) -> Result<Vec<Recording>> {
         job.stack_bytes = job.stack_bytes.max(self.programs[program].stack_bytes());
+        job.has_constant_statics = self.programs[program].has_constant_statics;
         let mut servers = self.workers[worker_number()].lock().expect("workers do not panic");
         let server = match &mut servers[program] {
             Some(server) => server,

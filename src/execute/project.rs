@@ -1,12 +1,13 @@
 //! A cargo project, copied and ready to build.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_metadata::Package;
 use cargo_platform::Cfg;
 
-use super::cargo::{Cargo, CargoFlags, Role, Transcript};
+use super::cargo::{Cargo, CargoFlags, Resolved, Role, Transcript};
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::guardian;
@@ -36,6 +37,8 @@ pub struct Project {
     pub turns: Option<Turns>,
     /// Whether builds keep what helps the next, which costs a first build time.
     pub(super) is_incremental: bool,
+    /// The ids of the dependencies that are optimised whenever the workspace is.
+    pub(super) busy_dependencies: BTreeSet<String>,
     pub(super) host: String,
     pub(super) runtime: Runtime,
     /// Last, so that it is removed when nothing else uses it.
@@ -97,6 +100,7 @@ impl Project {
             ledger: None,
             turns: None,
             is_incremental: false,
+            busy_dependencies: BTreeSet::new(),
             copy,
             cargo,
             workspace,
@@ -122,18 +126,23 @@ impl Project {
         self.cargo.build_command(subcommand, &self.ids(packages), role, &self.runtime.library)
     }
 
-    /// Optimising only the workspace's own packages keeps the built dependencies, and their checks stay the user's.
+    /// Optimising package by package keeps the other built dependencies, and all checks stay the user's.
     pub(super) fn tune(&self, command: &mut Command, opt_level: Option<u8>) {
         command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
         let Some(level) = opt_level else { return };
-        for member in &self.workspace.members {
-            let package = &member.id.repr;
+        let members = self.workspace.members.iter().map(|member| (&member.id.repr, level));
+        for (package, level) in members.chain(self.busy_dependencies.iter().map(|id| (id, 1))) {
             for profile in ["dev", "test"] {
                 command
                     .arg("--config")
                     .arg(format!("profile.{profile}.package.{package:?}.opt-level={level}"));
             }
         }
+    }
+
+    /// The packages whose code is part of the tests, and does not run in the compiler.
+    pub(super) fn linked(&self) -> Result<BTreeSet<Resolved>> {
+        self.cargo.tree(&self.ids(&self.packages), "normal,dev,no-proc-macro")
     }
 
     pub(super) fn has_doctests(&self) -> bool {
@@ -146,7 +155,7 @@ impl Project {
         members.map(|member| member.id.repr.clone()).collect()
     }
 
-    fn selected(&self) -> impl Iterator<Item = &Package> {
+    pub(super) fn selected(&self) -> impl Iterator<Item = &Package> {
         self.workspace.members.iter().filter(|member| self.packages.contains(&member.name))
     }
 
@@ -171,7 +180,12 @@ impl Project {
     }
 
     fn settings(&self, common: Vec<Cfg>) -> Result<Settings> {
-        let features = self.cargo.features(&self.ids(&self.packages))?;
+        let mut features: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for package in self.cargo.tree(&self.ids(&self.packages), "normal,build,dev")? {
+            if package.is_by_path {
+                features.entry(package.name).or_default().extend(package.features);
+            }
+        }
         self.forget_changed(features.keys())?;
         let mut settings = Settings { common, features, ..Settings::default() };
         if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {

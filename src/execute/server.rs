@@ -22,6 +22,8 @@ pub struct Program {
     pub folder: PathBuf,
     pub environment: Vec<(OsString, OsString)>,
     pub is_optimised: bool,
+    /// Whether its tests may share a process though its statics change.
+    pub has_constant_statics: bool,
 }
 
 impl Program {

@@ -12,7 +12,7 @@ use super::doctests;
 use super::pool::Case;
 use super::project::Project;
 use super::server::{Program, Server};
-use crate::protocol::{Access, RUNNER_MARK, Reader, Task, Writer};
+use crate::protocol::{Access, RUNNER_MARK, Reader, Writer};
 use crate::{Error, Result};
 
 /// The tests of one build.
@@ -193,10 +193,7 @@ impl Survey {
     }
 
     fn add_test(&mut self, name: String, test: u32, access: Access) {
-        self.tests.push((
-            name,
-            Case { program: self.programs.len(), task: Task { test, ..Task::default() }, access },
-        ));
+        self.tests.push((name, Case::new(self.programs.len(), test, access)));
     }
 }
 
@@ -221,7 +218,14 @@ fn launches(notes: &Path) -> Result<Vec<Launch>> {
         let mut environment: Vec<_> =
             fields.filter_map(variable).filter(|(name, _)| !is_ours(name)).collect();
         environment.sort();
-        let program = Program { executable, listing: None, folder, environment, is_optimised: false };
+        let program = Program {
+            executable,
+            listing: None,
+            folder,
+            environment,
+            is_optimised: false,
+            has_constant_statics: false,
+        };
         launches.push(Launch { id: id.to_owned(), program });
     }
     Ok(launches)

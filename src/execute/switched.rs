@@ -11,7 +11,7 @@ use super::project::Project;
 use crate::Result;
 use crate::analyze::Cell;
 use crate::mutate::Instrumented;
-use crate::protocol::Mode;
+use crate::protocol::{Mode, Recording};
 
 pub struct Switched<'a> {
     pub project: &'a mut Project,
@@ -23,7 +23,7 @@ pub struct Switched<'a> {
 
 /// Adds optimised programs to a build.
 pub trait Optimiser {
-    /// What pays, given the ticks that each program has still to run.
+    /// What pays, given the effort that each program has still to spend.
     fn worthwhile(&self, loads: &[u64]) -> Option<Optimisation>;
 
     /// Builds the copy as it stands, and moves the tests that pass there to the new programs.
@@ -38,8 +38,20 @@ pub trait Optimiser {
 
 pub struct Optimisation {
     pub level: u8,
+    /// What it is to save on.
+    pub effort: u64,
     /// Cargo's flags for some test targets.
     pub targets: Vec<String>,
+}
+
+/// Optimising a byte of source takes about as long as it saves on this many ticks.
+pub const TICKS_PER_BYTE: u64 = 1_000;
+
+/// The time of an unoptimised run in ticks, which do not count the work of dependencies and the standard library.
+pub fn effort(recording: &Recording) -> u64 {
+    const TICKS_PER_MICRO: u64 = 20;
+    const MICROS_TO_START: u64 = 200;
+    recording.micros.saturating_sub(MICROS_TO_START) * TICKS_PER_MICRO
 }
 
 /// The level for this much work, given the work from which optimising pays at all.

@@ -234,7 +234,9 @@ impl Tests for Runner {
         let task = &job.tasks[position];
         let mut shared = 0;
         self.job = Job { tasks: Vec::new(), ..*job };
-        if let Some(previous) = journal().previous().filter(|_| job.mode != Mode::Plain) {
+        let starts_again =
+            job.mode == Mode::Record && position > 0 && task.test <= job.tasks[position - 1].test;
+        if let Some(previous) = journal().previous().filter(|_| job.mode != Mode::Plain && !starts_again) {
             if self.path.is_empty() {
                 self.follow(job.tasks[position - 1].test);
             }

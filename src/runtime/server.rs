@@ -12,7 +12,7 @@ use crate::purity::Image;
 use crate::seal;
 use crate::switch::{self, board};
 use crate::sys;
-use crate::watch::{self, Ending};
+use crate::watch::{Ending, Watch};
 
 /// The tests that one program can run.
 pub trait Tests {
@@ -44,12 +44,12 @@ pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
     _ = protocol::send(&mut *control(), greeting);
     let mut job = next_job();
     job.iter().for_each(|job| tests.prepare(job));
-    let (mut peak_memory, mut is_retry) = (0, false);
+    let (mut peak_memory, mut is_retry, mut watch) = (0, false, Watch::default());
     while let Some(current) = &job {
         if is_done(current) {
             reply(std::mem::take(&mut peak_memory));
         } else {
-            let memory = run_child(tests, current, &mut is_retry);
+            let memory = run_child(tests, current, &mut watch, &mut is_retry);
             peak_memory = peak_memory.max(memory);
         }
         job = journal().job().or_else(next_job);
@@ -153,7 +153,7 @@ fn is_done(job: &Job) -> bool {
 }
 
 /// Lets a child get as far as it can, and accounts for the task that it dies in. Returns the memory that it used.
-fn run_child(tests: &mut dyn Tests, job: &Job, is_retry: &mut bool) -> u64 {
+fn run_child(tests: &mut dyn Tests, job: &Job, watch: &mut Watch, is_retry: &mut bool) -> u64 {
     let journal = journal();
     (journal.has_retired, journal.is_prying, journal.is_fresh, board().is_exhausted) =
         (false, false, true, false);
@@ -164,7 +164,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job, is_retry: &mut bool) -> u64 {
     if child == 0 {
         work(tests, job.clone());
     }
-    let (ending, memory) = watch::wait(child);
+    let (ending, memory) = watch.wait(child, job.access == Access::Sealed);
     // The kernel or the user may have sent this signal, so it counts only the second time.
     *is_retry = !*is_retry && ending == Ending::Signal(sys::SIGKILL);
     let journal = journal::journal();
@@ -217,7 +217,8 @@ fn work(tests: &mut dyn Tests, mut job: Job) -> ! {
             }
             let outcome = if board().is_exhausted { Outcome::OverTicks } else { outcome };
             journal().finish(outcome, started.map_or(0, |started| started.elapsed().as_micros() as u64));
-            if board().is_exhausted || !image.as_mut().is_some_and(Image::is_intact) {
+            let is_trusted = job.has_constant_statics && can_share(&job);
+            if board().is_exhausted || !is_trusted && !image.as_mut().is_some_and(Image::is_intact) {
                 retire();
             }
             if is_done(&job) {

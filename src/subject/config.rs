@@ -25,6 +25,8 @@ pub struct Config {
     pub draft: bool,
     /// Those to run unless the command names others.
     pub suites: Vec<Text>,
+    /// Parts of the names of own tests to leave out.
+    pub skip_tests: Vec<String>,
     pub helpers: Option<Text>,
     pub faults: Option<Text>,
     pub writable: Vec<Text>,
@@ -64,6 +66,8 @@ pub struct Hooks {
     pub before: Option<Text>,
     pub after_step: Option<Text>,
     pub around: Option<Text>,
+    /// Whether all statics are constants that are computed on first use, without the crate's own functions.
+    pub constant_statics: Option<Spanned<bool>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
