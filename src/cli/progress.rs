@@ -17,12 +17,16 @@ impl Terminal {
         }
         Self(bar)
     }
+
+    fn print(&self, line: &str) {
+        anstream::eprintln!("{:>7.1}s  {line}", self.0.elapsed().as_secs_f64());
+    }
 }
 
 impl Progress for Terminal {
     fn stage(&self, name: &str, pieces: Option<usize>) {
         if self.0.is_hidden() {
-            return anstream::eprintln!("{:>7.1}s  {name}", self.0.elapsed().as_secs_f64());
+            return self.print(name);
         }
         let template = match pieces {
             Some(_) => "{spinner} {msg} {wide_bar} {pos}/{len} mutants, {elapsed}",
@@ -32,6 +36,10 @@ impl Progress for Terminal {
         self.0.set_length(pieces.unwrap_or(0) as u64);
         self.0.set_position(0);
         self.0.set_message(name.to_owned());
+    }
+
+    fn pause(&self, cause: &str) {
+        self.0.suspend(|| self.print(cause));
     }
 
     fn advance(&self) {

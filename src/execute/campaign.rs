@@ -143,8 +143,9 @@ impl<'a> Campaign<'a> {
             baseline: &mut baseline,
             mode,
             is_memory_safe,
+            progress,
         }
-        .judge_recalling(&suspects, &page, optimiser, progress)?;
+        .judge_recalling(&suspects, &page, optimiser)?;
         places.into_iter().zip(settled).for_each(|(at, cells)| known[at] = cells.map(Some));
 
         let alone: Vec<usize> = (0..mutants.len()).filter(|&at| known[at].is_none()).collect();
@@ -306,6 +307,7 @@ impl<'a> Campaign<'a> {
             let is_of_original = patience.is_none();
             let can_retry = is_of_original && self.answer_for(battery, &failed, false)?
                 || instrumented.withdraw(&errors)
+                || errors.is_empty() && instrumented.withdraw_files_named_in(&failed.failure())
                 || is_of_original && self.answer_for(battery, &failed, true)?;
             if !can_retry {
                 return Ok((Attempt::Failed(failed), instrumented));

@@ -7,7 +7,7 @@ use cargo_metadata::{Artifact, DependencyKind, Package};
 
 use super::cargo::Transcript;
 use super::project::Project;
-use super::switched::TICKS_PER_BYTE;
+use super::switched::{TICKS_PER_BYTE, source_bytes};
 use crate::Result;
 use crate::code::Index;
 
@@ -23,8 +23,6 @@ pub struct Lean {
 pub struct Unoptimised(Vec<(String, u64)>);
 
 const LOCK_FILE: &str = "Cargo.lock";
-/// Optimising this many bytes of a compiled library takes about as long as one byte of source.
-const LIBRARY_BYTES_PER_BYTE: u64 = 20;
 
 impl Lean {
     pub fn find(project: &Project, index: &Index, has_doctests: bool) -> Result<Self> {
@@ -39,10 +37,11 @@ impl Lean {
                     .insert(project.workspace.relative(package.manifest_path.as_ref()), manifest.to_string());
             }
         }
-        if files.is_empty() {
+        let lock = project.copy.root().join(LOCK_FILE);
+        if files.is_empty() || !lock.exists() {
             return Ok(Self::default());
         }
-        let (lock, before) = (project.copy.root().join(LOCK_FILE), project.linked()?);
+        let before = project.linked()?;
         files.insert(LOCK_FILE.into(), fs_err::read_to_string(&lock)?);
         let (after, lock) =
             project.copy.with_files(&files, || Ok((project.linked(), fs_err::read_to_string(&lock)?)))?;
@@ -82,7 +81,7 @@ impl Unoptimised {
 
     /// The ids of those that tests are linked with, if this much effort pays for optimising them.
     pub fn worthwhile(&self, project: &Project, effort: u64) -> Result<Vec<String>> {
-        let pays = |bytes: u64| effort / TICKS_PER_BYTE / 4 > bytes / LIBRARY_BYTES_PER_BYTE;
+        let pays = |bytes: u64| effort / TICKS_PER_BYTE / 4 > source_bytes(bytes);
         if !self.0.iter().any(|&(_, bytes)| pays(bytes)) {
             return Ok(Vec::new());
         }

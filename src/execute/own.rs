@@ -17,7 +17,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::server::Program;
 use super::survey::{Survey, Target};
-use super::switched::{Optimisation, Optimiser, TICKS_PER_BYTE, opt_level};
+use super::switched::{Optimisation, Optimiser, TICKS_PER_BYTE, opt_level, source_bytes};
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
@@ -31,8 +31,6 @@ pub struct OwnTests {
     lean: Lean,
     uses_stand_in: bool,
     source_bytes: u64,
-    /// The size of each crate's source, by its root file.
-    crate_bytes: BTreeMap<PathBuf, u64>,
     targets: Vec<Option<Target>>,
     /// Fixed by the first build.
     pub names: Vec<String>,
@@ -44,19 +42,12 @@ const FIXED_BYTES: u64 = 30_000;
 
 impl OwnTests {
     pub fn new(project: &Project, index: &Index, has_doctests: bool, skipped: &[String]) -> Result<Self> {
-        let files: BTreeSet<_> = index.modules.iter().map(|module| (module.krate, module.file)).collect();
-        let mut crate_bytes = BTreeMap::new();
-        for (krate, file) in files {
-            *crate_bytes.entry(index.crates[krate].file.clone()).or_default() +=
-                index.files[file].text.len() as u64;
-        }
         Ok(Self {
             has_doctests,
             skipped: skipped.to_vec(),
             lean: Lean::find(project, index, has_doctests)?,
             uses_stand_in: true,
             source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
-            crate_bytes,
             targets: Vec::new(),
             names: Vec::new(),
             caveats: Vec::new(),
@@ -224,12 +215,13 @@ impl Battery for OwnTests {
 
 impl Optimiser for OwnTests {
     fn worthwhile(&self, loads: &[u64]) -> Option<Optimisation> {
-        let bytes = |target: &Target| self.crate_bytes.get(&target.file).copied().unwrap_or(0);
+        let bytes = |target: &Target| source_bytes(target.bytes);
         let loaded =
             loads.iter().zip(&self.targets).filter_map(|(load, target)| Some((*load, target.as_ref()?)));
         let heavy: Vec<_> = loaded.filter(|(load, target)| *load > bytes(target) * TICKS_PER_BYTE).collect();
         let total = heavy.iter().fold(0u64, |total, (load, _)| total.saturating_add(*load));
-        let level = opt_level(total, (self.source_bytes + FIXED_BYTES) * TICKS_PER_BYTE)?;
+        let built = self.source_bytes.max(heavy.iter().map(|(_, target)| bytes(target)).sum());
+        let level = opt_level(total, (built + FIXED_BYTES) * TICKS_PER_BYTE)?;
         let flags: BTreeSet<String> = heavy.into_iter().map(|(_, target)| target.flag.clone()).collect();
         Some(Optimisation { level, effort: total, targets: flags.into_iter().collect() })
     }

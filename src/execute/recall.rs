@@ -9,7 +9,6 @@ use super::switched::{Optimiser, Switched};
 use crate::Result;
 use crate::analyze::Cell;
 use crate::mutate::{Instrumented, Mutant};
-use crate::progress::Progress;
 use crate::protocol::Mode;
 
 /// A mutant behind a switch.
@@ -34,8 +33,8 @@ impl Switched<'_> {
         suspects: &[Suspect],
         page: &Page,
         optimiser: Option<(&dyn Optimiser, &mut Instrumented)>,
-        progress: &dyn Progress,
     ) -> Result<Vec<Option<Vec<Cell>>>> {
+        let progress = self.progress;
         let note = |at: usize, cells: &[Cell]| {
             progress.advance();
             page.note_switched(suspects[at].mutant, cells)

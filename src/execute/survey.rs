@@ -28,8 +28,8 @@ pub struct Survey {
 pub struct Target {
     /// Cargo's, for building it.
     pub flag: String,
-    /// Its root file, from the project's root.
-    pub file: PathBuf,
+    /// Of its program, less what every program has.
+    pub bytes: u64,
 }
 
 /// A test that is a program of its own.
@@ -68,6 +68,8 @@ case $1 in "$CARGO_TARGET_DIR"/*) ;; *) program=$note.doctest; ln "$1" "$program
 { printf '%s\0' "$PWD" "$program"; cat /proc/$$/environ; } >"$note.launch"
 [ "$program" = "$1" ] || { echo "mutarena-doctest $$"; exit 1; }
 "#;
+
+const EMPTY_PROGRAM_BYTES: u64 = 550_000;
 
 /// Every binary with libtest in it holds this part of its help text.
 const LIBTEST_MARK: &[u8] = b"exclude-should-panic";
@@ -165,7 +167,8 @@ impl Survey {
         ];
         let flag =
             kind.into_iter().find_map(|(is_kind, flag)| is_kind.then(|| format!("{flag}={}", target.name)));
-        let target = Target { flag: flag.unwrap_or("--lib".to_owned()), file: file.into() };
+        let bytes = fs_err::metadata(&program.executable)?.len().saturating_sub(EMPTY_PROGRAM_BYTES);
+        let target = Target { flag: flag.unwrap_or("--lib".to_owned()), bytes };
         self.targets.push((artifact.profile.opt_level == "0").then_some(target));
         self.programs.push(program);
         Ok(())

@@ -11,6 +11,7 @@ use super::project::Project;
 use crate::Result;
 use crate::analyze::Cell;
 use crate::mutate::Instrumented;
+use crate::progress::Progress;
 use crate::protocol::{Mode, Recording};
 
 pub struct Switched<'a> {
@@ -19,6 +20,7 @@ pub struct Switched<'a> {
     pub baseline: &'a mut Baseline,
     pub mode: Mode,
     pub is_memory_safe: bool,
+    pub progress: &'a dyn Progress,
 }
 
 /// Adds optimised programs to a build.
@@ -46,6 +48,11 @@ pub struct Optimisation {
 
 /// Optimising a byte of source takes about as long as it saves on this many ticks.
 pub const TICKS_PER_BYTE: u64 = 1_000;
+
+/// How much source costs as much to optimise as the code in a compiled file, generic code included.
+pub fn source_bytes(compiled_bytes: u64) -> u64 {
+    compiled_bytes / 20
+}
 
 /// The time of an unoptimised run in ticks, which do not count the work of dependencies and the standard library.
 pub fn effort(recording: &Recording) -> u64 {
@@ -92,6 +99,7 @@ impl Switched<'_> {
             }
             open.retain(|&at| settled[at].is_none());
             if let Some(optimisation) = optimiser.worthwhile(&loads) {
+                self.progress.pause("Optimising the tests that take long");
                 // Fewer switches compile sooner and run faster.
                 instrumented.keep_only(&open.iter().map(|&at| slots[at]).collect::<BTreeSet<_>>());
                 let files = instrumented.files().map(|(path, text)| (path.to_owned(), text.to_owned()));

@@ -14,6 +14,8 @@ pub mod trace;
 
 mod journal;
 mod libtest;
+#[cfg(target_arch = "x86_64")]
+mod mute;
 mod seal;
 mod switch;
 mod watch;

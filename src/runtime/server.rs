@@ -140,6 +140,7 @@ fn next_job() -> Option<Job> {
     journal().begin(&protocol::receive(&mut *control()).ok()?);
     let job = journal().job()?;
     (board().active, board().slot_limit, board().is_logging) = (job.active, job.slots, job.logs_calls);
+    board().is_sealed = job.access == Access::Sealed;
     Some(job)
 }
 
@@ -164,7 +165,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job, watch: &mut Watch, is_retry: &mut
     if child == 0 {
         work(tests, job.clone());
     }
-    let (ending, memory) = watch.wait(child, job.access == Access::Sealed);
+    let (ending, memory) = watch.wait(child);
     // The kernel or the user may have sent this signal, so it counts only the second time.
     *is_retry = !*is_retry && ending == Ending::Signal(sys::SIGKILL);
     let journal = journal::journal();

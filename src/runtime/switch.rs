@@ -17,6 +17,8 @@ pub(crate) struct Board {
     stack_mark: *const u8,
     /// At start-up: whether this process descends from a server, rather than being meant to be one.
     pub is_attached: bool,
+    /// Whether the job is sealed, so that no test can turn its output elsewhere.
+    pub is_sealed: bool,
     pub calls: u64,
     pub unit: u32,
     pub is_tracing: bool,

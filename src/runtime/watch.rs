@@ -29,7 +29,7 @@ const WALL_ALLOWANCE: u64 = 3;
 
 impl Watch {
     /// How the child ended, and the most memory that it used.
-    pub fn wait(&mut self, child: c_int, is_sealed: bool) -> (Ending, u64) {
+    pub fn wait(&mut self, child: c_int) -> (Ending, u64) {
         const PIDFD_OPEN: i64 = 434;
         const READABLE: i16 = 1;
         const HUNG_UP: i16 = 0x2000;
@@ -61,7 +61,7 @@ impl Watch {
                 break;
             }
             self.haste /= 2;
-            if is_sealed && stopped.is_none() && is_deadlocked(child) {
+            if board().is_sealed && stopped.is_none() && is_deadlocked(child) {
                 (stopped, self.haste) = (Some(Outcome::OverWall), POLL_MILLIS - 1);
                 sys::kill(child, sys::SIGKILL);
             }

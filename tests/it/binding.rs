@@ -257,3 +257,24 @@ fn an_operation_may_have_no_method_if_no_test_calls_it() {
     sandbox.write("mutarena.toml", "classes.Till.calls.pay = false");
     sandbox.mutarena("check .").expect(2, &["mutarena.toml:1", "a test calls `pay`"]);
 }
+
+#[test]
+fn statics_that_are_declared_constant_are_checked_to_be() {
+    let code = "use std::sync::{LazyLock, atomic::{AtomicU8, Ordering::SeqCst}};\n\
+        static LIMIT: LazyLock<u8> = LazyLock::new(|| \"9\".parse().unwrap());\n\
+        static READS: AtomicU8 = AtomicU8::new(0);\nfn nine() -> u8 { 9 }\n\
+        #[derive(Default)]\npub struct Reader;\nimpl Reader {\n\
+        pub fn fits(&self, byte: u8) -> bool { byte <= *LIMIT } // killed: `<=` with `<`\n\
+        pub fn serial(&self) -> u8 { 0 }\n}\n";
+    let model = "@startuml\nclass Reader {\nfits(byte: u8 in [9, 10]): bool = byte <= 9\n}\n@enduml\n";
+    let binding = "classes.Reader.observe = ['self.serial()']\ntest.constant-statics = true";
+    let options = "--suite class:operation --operators relational";
+    let sandbox = Sandbox::new(&[("src/lib.rs", code), ("reader.puml", model), ("mutarena.toml", binding)]);
+    sandbox.check_marks(options);
+    for (constant, other) in [("\"9\".parse().unwrap()", "nine()"), ("{ 0 }", "{ READS.swap(1, SeqCst) }")] {
+        sandbox.write("src/lib.rs", &code.replace(constant, other));
+        sandbox
+            .mutarena(&format!("run {options}"))
+            .expect(2, &["mutarena.toml:2", "a second time in one process"]);
+    }
+}

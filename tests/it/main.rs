@@ -9,6 +9,7 @@ mod ci;
 mod classes;
 mod criteria;
 mod demo;
+mod dependencies;
 mod diffs;
 mod durable;
 mod experiment;

@@ -106,6 +106,61 @@ fn only_a_true_hang_is_a_timeout_and_a_kill_outranks_it() {
 }
 
 #[test]
+fn a_deadlock_is_a_timeout_but_a_wait_that_will_end_is_not() {
+    library(
+        r#"use std::sync::{mpsc, Mutex};
+        use std::time::Duration;
+        pub fn lock(times: u32) {
+            let mutex = Mutex::new(());
+            let _guards: Vec<_> = (0..times * 1).map(|_| mutex.lock()).collect(); // timeout: `*` with `+`
+        }
+        pub fn pause(millis: u64) -> Duration { Duration::from_millis(millis - 40) } // survived: `-` with `+`
+        #[test] fn locks() { lock(1) }
+        #[test] fn waits() {
+            let (_sender, receiver) = mpsc::channel::<()>();
+            std::thread::spawn(move || { _ = receiver.recv_timeout(pause(40)); std::thread::sleep(pause(40)) }).join().unwrap()
+        }"#,
+    )
+    .check_marks(ARITHMETIC);
+}
+
+#[test]
+fn output_is_discarded_unless_a_test_turns_it_elsewhere() {
+    library(
+        r#"use std::io::{Read, Write};
+        use std::os::fd::AsRawFd;
+        extern "C" { fn dup2(from: i32, to: i32) -> i32; }
+        pub fn say(a: i32) { let said = a + 1; write!(std::io::stderr(), "{said}").unwrap() } // killed: `+` with `-`
+        #[test] fn is_ignored() { say(1) }
+        #[test] fn is_heard() {
+            let ((mut from, to), mut heard) = (std::io::pipe().unwrap(), [0]);
+            unsafe { dup2(to.as_raw_fd(), 2) };
+            say(1);
+            from.read_exact(&mut heard).unwrap();
+            assert_eq!(&heard, b"2");
+        }"#,
+    )
+    .check_marks(ARITHMETIC);
+}
+
+#[test]
+fn skipped_tests_neither_fail_nor_kill() {
+    let sandbox = library(
+        "pub fn sum(a: i32) -> i32 { a + 1 } // survived: `+` with `-`
+        #[test] fn calls() { sum(1); }
+        mod slow { #[test] fn checks() { assert_eq!(super::sum(1), 2) } #[test] fn fails() { panic!() } }",
+    );
+    sandbox.write("mutarena.toml", "skip-tests = ['slow::', 'misspelt']");
+    assert_eq!(
+        sandbox.check_marks(ARITHMETIC).caveats,
+        [
+            "Tests left out for `slow::` in `skip-tests`: 2.",
+            "Tests left out for `misspelt` in `skip-tests`: 0."
+        ]
+    );
+}
+
+#[test]
 fn deep_recursion_is_judged_at_the_users_profile_even_when_tests_are_optimised() {
     let results = library(
         "pub fn depth(n: u64) -> u64 { if n == 0 { 0 } else { depth(n.wrapping_sub(1)).wrapping_add(1) } }
