@@ -14,7 +14,7 @@ use super::pool::{Case, Pool};
 use super::project::Project;
 use super::script::{Script, distinct};
 use super::server::Program;
-use super::switched::{effort, opt_level};
+use super::switched::{TICKS_PER_BYTE, effort, opt_level};
 use super::witness::{Testimony, witness};
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
@@ -34,10 +34,11 @@ pub struct Generated<'a> {
     source: PathBuf,
     listing: PathBuf,
     opt_level: Option<u8>,
-    /// How often each test is expected to run.
-    runs: u64,
-    /// Where the subject declares its statics constant.
-    constant_statics: Option<Span>,
+    source_bytes: u64,
+    /// How often each test is expected to run. 0 once the build is tuned for that.
+    pub(super) runs: u64,
+    /// Where the subject declares that no test can tell what another left in its statics.
+    harmless_statics: Option<Span>,
     /// For each test, its calls inside the original.
     pub calls: Vec<u64>,
     pub caveats: Vec<String>,
@@ -71,9 +72,10 @@ impl<'a> Generated<'a> {
         fs_err::write(&listing, script.encode(&vec![false; driver.observations.len()]))?;
         let steps: usize = script.tests.iter().map(|test| test.steps.len()).sum();
         let bytes: usize = lookup.index.files.iter().map(|file| file.text.len()).sum();
+        let source_bytes = (bytes + driver.source.len()) as u64;
         // Optimising a byte of source takes about as long as it saves on this many steps.
-        let opt_level = opt_level((mutants * steps) as u64, 20 * (bytes + driver.source.len()) as u64);
-        let declared = binding.subject.config.test.constant_statics.as_ref();
+        let opt_level = opt_level((mutants * steps) as u64, 20 * source_bytes);
+        let declared = binding.subject.config.test.harmless_statics.as_ref();
         let opt_level = opt_level.or((!project.busy_dependencies.is_empty()).then_some(1));
         let krate = (lookup.krate, lookup.index.crates[lookup.krate].clone());
         Ok(Self {
@@ -85,8 +87,9 @@ impl<'a> Generated<'a> {
             source,
             listing,
             opt_level,
+            source_bytes,
             runs: mutants as u64,
-            constant_statics: declared.filter(|it| *it.get_ref()).map(|it| binding.subject.span(it)),
+            harmless_statics: declared.filter(|it| *it.get_ref()).map(|it| binding.subject.span(it)),
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: vec![false; driver.observations.len()],
@@ -113,8 +116,9 @@ impl<'a> Generated<'a> {
             source: self.source.clone(),
             listing: self.listing.clone(),
             opt_level: self.opt_level.filter(|_| build.programs[0].is_optimised),
+            source_bytes: self.source_bytes,
             runs: self.runs,
-            constant_statics: self.constant_statics.clone(),
+            harmless_statics: self.harmless_statics.clone(),
             calls: Vec::new(),
             caveats: Vec::new(),
             muted: self.muted.clone(),
@@ -145,27 +149,25 @@ impl<'a> Generated<'a> {
         (0..self.script.tests.len()).map(of_test).collect()
     }
 
-    /// Times a sample of the tests, since no count shows what dependencies do. It is asked once for a build.
-    fn has_busy_dependencies(
-        &self,
-        project: &mut Project,
-        build: &mut Build,
-        cases: &[Case],
-    ) -> Result<bool> {
+    /// Optimises further if a sample of the tests takes long, since no count shows what libraries do.
+    fn tune(&mut self, project: &mut Project, build: &mut Build, cases: &[Case]) -> Result<()> {
         const SAMPLE: usize = 256;
-        let dependencies = std::mem::take(&mut build.dependencies);
-        if dependencies.is_empty() || self.runs == 0 || cases.is_empty() {
-            return Ok(false);
+        let runs = std::mem::take(&mut self.runs) * cases.len() as u64;
+        if runs == 0 {
+            return Ok(());
         }
         let mut sample: Vec<Case> = cases.iter().step_by(cases.len().div_ceil(SAMPLE)).copied().collect();
         let job = Job { mode: Mode::Record, limits: STEP_LIMITS, ..Job::default() };
         let timed = Pool::new(&build.programs, project)?.run(&job, &mut sample)?;
         // About half of the tests reach a mutant.
-        let mean = timed.iter().map(effort).sum::<u64>() / sample.len() as u64 / 2;
-        let busy = dependencies.worthwhile(project, mean.saturating_mul(self.runs * cases.len() as u64))?;
-        let has_any = !busy.is_empty();
+        let effort = (timed.iter().map(effort).sum::<u64>() / sample.len() as u64).saturating_mul(runs / 2);
+        let busy = build.dependencies.worthwhile(project, effort)?;
+        let level = opt_level(effort, self.source_bytes * TICKS_PER_BYTE).max(self.opt_level);
+        if busy.is_empty() && level == self.opt_level {
+            return Ok(());
+        }
         project.busy_dependencies.extend(busy);
-        Ok(has_any)
+        self.rebuild(project, build, level.max(Some(1)))
     }
 
     fn rebuild(&mut self, project: &Project, build: &mut Build, opt_level: Option<u8>) -> Result<()> {
@@ -173,7 +175,7 @@ impl<'a> Generated<'a> {
         let Attempt::Built(built) = self.build(project, Purpose::Switched, None)? else {
             return Err(Error::internal("the driver builds at one level of optimisation only"));
         };
-        *build = Build { dependencies: Unoptimised::default(), ..built };
+        *build = built;
         Ok(())
     }
 
@@ -254,7 +256,7 @@ impl Battery for Generated<'_> {
             folder: member.manifest_path.with_file_name("").into(),
             environment: super::environment::lasting(),
             is_optimised: opt_level.is_some(),
-            has_constant_statics: self.constant_statics.is_some()
+            has_harmless_statics: self.harmless_statics.is_some()
                 && matches!(purpose, Purpose::Switched | Purpose::Tracing),
         };
         let cases = cases_of(&self.script).map(Some).collect();
@@ -293,8 +295,8 @@ impl Battery for Generated<'_> {
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {
         let mut cases: Vec<Case> = build.cases.iter().flatten().copied().collect();
-        if slots > 0 && self.has_busy_dependencies(project, build, &cases)? {
-            self.rebuild(project, build, self.opt_level.max(Some(1)))?;
+        if slots > 0 {
+            self.tune(project, build, &cases)?;
         }
         let pool = Pool::new(&build.programs, project)?;
         let job = |hash_seed| Job { slots, hash_seed, ..Job::default() };
@@ -321,7 +323,7 @@ impl Battery for Generated<'_> {
         let original = observe(&mut self.script, [&first, &second], self.muted.clone());
         self.muted.clone_from(&original.muted);
         if let Some(declared) =
-            self.constant_statics.as_ref().filter(|_| build.programs[0].has_constant_statics)
+            self.harmless_statics.as_ref().filter(|_| build.programs[0].has_harmless_statics)
         {
             let runs = notes::record_twice(&pool, &cases, job(HASH_SEED), STEP_LIMITS)?;
             check_first_use(&self.script, [&runs[0], &runs[1]], &self.muted).map_err(|it| it.at(declared))?;

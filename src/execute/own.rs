@@ -22,12 +22,14 @@ use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::protocol::{Job, Limits, Outcome, Recording};
+use crate::subject::Config;
 use crate::{Error, Result};
 
 pub struct OwnTests {
     has_doctests: bool,
     /// Parts of the names of tests to leave out.
     skipped: Vec<String>,
+    environment: BTreeMap<String, String>,
     lean: Lean,
     uses_stand_in: bool,
     source_bytes: u64,
@@ -41,10 +43,11 @@ pub struct OwnTests {
 const FIXED_BYTES: u64 = 30_000;
 
 impl OwnTests {
-    pub fn new(project: &Project, index: &Index, has_doctests: bool, skipped: &[String]) -> Result<Self> {
+    pub fn new(project: &Project, index: &Index, has_doctests: bool, config: &Config) -> Result<Self> {
         Ok(Self {
             has_doctests,
-            skipped: skipped.to_vec(),
+            skipped: config.skip_tests.clone(),
+            environment: config.test_env.clone(),
             lean: Lean::find(project, index, has_doctests)?,
             uses_stand_in: true,
             source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
@@ -68,7 +71,7 @@ impl OwnTests {
         let cargo_test = |flags: &[String], notes: &str| -> Result<_> {
             let mut command = project.build_command("test", &project.packages, role)?;
             project.tune(&mut command, optimisation.map(|it| it.level));
-            Ok((Survey::prepare(project, command.args(flags), notes)?, command))
+            Ok((Survey::prepare(project, command.args(flags).envs(&self.environment), notes)?, command))
         };
         let has_doctests = self.has_doctests && targets.is_none() && project.has_doctests();
         let doctests = has_doctests.then(|| cargo_test(&["--doc".to_owned()], "doctests")).transpose()?;

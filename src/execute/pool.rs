@@ -171,7 +171,7 @@ impl<'a> Pool<'a> {
 
     fn send(&self, program: usize, mut job: Job) -> Result<Vec<Recording>> {
         job.stack_bytes = job.stack_bytes.max(self.programs[program].stack_bytes());
-        job.has_constant_statics = self.programs[program].has_constant_statics;
+        job.has_harmless_statics = self.programs[program].has_harmless_statics;
         let mut servers = self.workers[worker_number()].lock().expect("workers do not panic");
         let server = match &mut servers[program] {
             Some(server) => server,

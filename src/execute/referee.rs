@@ -61,6 +61,7 @@ impl<'a> Referee<'a> {
         let may_fail = !std::mem::take(&mut self.is_first_round);
         while !tests.is_empty() {
             let mut round = self.battery.with_tests(tests.clone(), &mut self.build)?;
+            self.battery.runs = 0;
             round.shrinks = self.departure.is_none();
             match (round.baseline(self.project, &mut self.build, self.slot_count), round.failing) {
                 (Err(mut error), Some(failing)) if may_fail && error.kind == ErrorKind::Original => {

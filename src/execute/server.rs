@@ -23,7 +23,7 @@ pub struct Program {
     pub environment: Vec<(OsString, OsString)>,
     pub is_optimised: bool,
     /// Whether its tests may share a process though its statics change.
-    pub has_constant_statics: bool,
+    pub has_harmless_statics: bool,
 }
 
 impl Program {

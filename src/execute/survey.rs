@@ -227,7 +227,7 @@ fn launches(notes: &Path) -> Result<Vec<Launch>> {
             folder,
             environment,
             is_optimised: false,
-            has_constant_statics: false,
+            has_harmless_statics: false,
         };
         launches.push(Launch { id: id.to_owned(), program });
     }

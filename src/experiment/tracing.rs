@@ -62,7 +62,7 @@ pub fn measure(
                 None => {}
             }
         }
-        let mut battery = OwnTests::new(&project, &specimen.index, has_doctests, &subject.config.skip_tests)?;
+        let mut battery = OwnTests::new(&project, &specimen.index, has_doctests, &subject.config)?;
         let campaign = Campaign { project: &mut project, index: &specimen.index, units: &units, progress };
         let recordings = campaign.trace(&mut battery, &[])?;
         let mut tests = Vec::new();

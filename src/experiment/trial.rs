@@ -131,12 +131,8 @@ impl<'a> Trial<'a> {
             results.caveats.extend(subject.caveats());
         }
         if suites.has_own_tests {
-            let mut battery = OwnTests::new(
-                campaign.project,
-                &specimen.index,
-                !options.no_doctests,
-                &subject.config.skip_tests,
-            )?;
+            let mut battery =
+                OwnTests::new(campaign.project, &specimen.index, !options.no_doctests, &subject.config)?;
             judge.with(&mut campaign, &mut battery)?;
             results.caveats.append(&mut battery.caveats);
             add_own_tests(&mut results, battery.names);

@@ -21,8 +21,8 @@ pub struct Job {
     pub access: Access,
     /// Whether its mutant cannot corrupt memory, so that the process may go on to the next job.
     pub is_memory_safe: bool,
-    /// Whether a change in the statics is only their first use, so that the process may go on.
-    pub has_constant_statics: bool,
+    /// Whether the process may go on though a test has changed its statics.
+    pub has_harmless_statics: bool,
     /// Whether a recording lists the functions entered and left.
     pub logs_calls: bool,
     pub mode: Mode,
@@ -158,7 +158,7 @@ impl Job {
         let Limits { multiple, extra_ticks, extra_millis, memory_bytes } = self.limits;
         out.numbers(&[self.active.into(), self.slots.into(), self.access as u64, self.mode as u64]);
         out.numbers(&[self.stack_bytes, self.hash_seed, self.logs_calls.into(), self.is_memory_safe.into()]);
-        out.numbers(&[self.stops_at_hang.into(), self.has_constant_statics.into()]);
+        out.numbers(&[self.stops_at_hang.into(), self.has_harmless_statics.into()]);
         out.numbers(&[multiple, extra_ticks, extra_millis, memory_bytes]);
         for task in &self.tasks {
             let Task { test, first_step, ticks, millis } = *task;
@@ -171,7 +171,7 @@ impl Job {
         let access = [Access::Sealed, Access::Reading, Access::Full][from.number() as usize];
         let mode = [Mode::Record, Mode::Matrix, Mode::FirstKill, Mode::Plain][from.number() as usize];
         let (stack_bytes, hash_seed) = (from.number(), from.number());
-        let [logs_calls, is_memory_safe, stops_at_hang, has_constant_statics] =
+        let [logs_calls, is_memory_safe, stops_at_hang, has_harmless_statics] =
             [(); 4].map(|()| from.number() != 0);
         let limits = Limits {
             multiple: from.number(),
@@ -193,7 +193,7 @@ impl Job {
             slots,
             access,
             is_memory_safe,
-            has_constant_statics,
+            has_harmless_statics,
             logs_calls,
             mode,
             stops_at_hang,

@@ -218,7 +218,7 @@ fn work(tests: &mut dyn Tests, mut job: Job) -> ! {
             }
             let outcome = if board().is_exhausted { Outcome::OverTicks } else { outcome };
             journal().finish(outcome, started.map_or(0, |started| started.elapsed().as_micros() as u64));
-            let is_trusted = job.has_constant_statics && can_share(&job);
+            let is_trusted = job.has_harmless_statics && can_share(&job);
             if board().is_exhausted || !is_trusted && !image.as_mut().is_some_and(Image::is_intact) {
                 retire();
             }

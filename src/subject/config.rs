@@ -27,6 +27,8 @@ pub struct Config {
     pub suites: Vec<Text>,
     /// Parts of the names of own tests to leave out.
     pub skip_tests: Vec<String>,
+    /// Variables to set for own tests, such as the seed of property tests.
+    pub test_env: BTreeMap<String, String>,
     pub helpers: Option<Text>,
     pub faults: Option<Text>,
     pub writable: Vec<Text>,
@@ -66,8 +68,8 @@ pub struct Hooks {
     pub before: Option<Text>,
     pub after_step: Option<Text>,
     pub around: Option<Text>,
-    /// Whether all statics are constants that are computed on first use, without the crate's own functions.
-    pub constant_statics: Option<Spanned<bool>>,
+    /// Whether no test can tell what another has left in statics, with any mutant.
+    pub harmless_statics: Option<Spanned<bool>>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -259,7 +259,7 @@ fn an_operation_may_have_no_method_if_no_test_calls_it() {
 }
 
 #[test]
-fn statics_that_are_declared_constant_are_checked_to_be() {
+fn statics_that_are_declared_harmless_are_checked_to_be() {
     let code = "use std::sync::{LazyLock, atomic::{AtomicU8, Ordering::SeqCst}};\n\
         static LIMIT: LazyLock<u8> = LazyLock::new(|| \"9\".parse().unwrap());\n\
         static READS: AtomicU8 = AtomicU8::new(0);\nfn nine() -> u8 { 9 }\n\
@@ -267,7 +267,7 @@ fn statics_that_are_declared_constant_are_checked_to_be() {
         pub fn fits(&self, byte: u8) -> bool { byte <= *LIMIT } // killed: `<=` with `<`\n\
         pub fn serial(&self) -> u8 { 0 }\n}\n";
     let model = "@startuml\nclass Reader {\nfits(byte: u8 in [9, 10]): bool = byte <= 9\n}\n@enduml\n";
-    let binding = "classes.Reader.observe = ['self.serial()']\ntest.constant-statics = true";
+    let binding = "classes.Reader.observe = ['self.serial()']\ntest.harmless-statics = true";
     let options = "--suite class:operation --operators relational";
     let sandbox = Sandbox::new(&[("src/lib.rs", code), ("reader.puml", model), ("mutarena.toml", binding)]);
     sandbox.check_marks(options);

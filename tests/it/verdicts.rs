@@ -161,6 +161,16 @@ fn skipped_tests_neither_fail_nor_kill() {
 }
 
 #[test]
+fn tests_get_the_subjects_variables() {
+    let sandbox = library(
+        r#"pub fn sum(a: i32) -> i32 { a + 1 } // killed: `+` with `-`
+        #[test] fn is_seeded() { assert_eq!(std::env::var("SEED").unwrap(), sum(6).to_string()) }"#,
+    );
+    sandbox.write("mutarena.toml", "test-env.SEED = '7'");
+    sandbox.check_marks(ARITHMETIC);
+}
+
+#[test]
 fn deep_recursion_is_judged_at_the_users_profile_even_when_tests_are_optimised() {
     let results = library(
         "pub fn depth(n: u64) -> u64 { if n == 0 { 0 } else { depth(n.wrapping_sub(1)).wrapping_add(1) } }
