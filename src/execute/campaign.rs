@@ -119,11 +119,14 @@ impl<'a> Campaign<'a> {
         progress.stage("Testing the original", None);
         let mut baseline = battery.baseline(self.project, &mut build, instrumented.slots)?;
 
-        let tests = if self.project.ledger.is_some() { battery.identities() } else { Vec::new() };
-        let page = Page::open(self.project, battery.name(), &tests, &baseline, mode, progress)?;
+        let foreknowledge = self.project.foreknowledge.take().filter(|_| mode == Mode::Matrix);
+        let may_recall = self.project.ledger.is_some() || foreknowledge.is_some();
+        let tests = if may_recall { battery.identities() } else { Vec::new() };
+        let mut page = Page::open(self.project, battery.name(), &tests, &baseline, mode, progress)?;
         let killers = Killers::read(self.project, battery.name(), &tests, progress)?;
         let mut known: Vec<Option<Judgement>> = mutants.iter().map(|mutant| page.whole(mutant)).collect();
         page.announce(battery.name(), mutants, progress);
+        foreknowledge.into_iter().for_each(|known| page.add(known, &tests));
         let (mut suspects, mut places) = (Vec::new(), Vec::new());
         for (at, (&mutant, placement)) in mutants.iter().zip(&placements).enumerate() {
             match *placement {

@@ -75,10 +75,6 @@ impl Unoptimised {
         Self(build.artifacts.iter().filter(is_wanted).filter_map(sized).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The ids of those that tests are linked with, if this much effort pays for optimising them.
     pub fn worthwhile(&self, project: &Project, effort: u64) -> Result<Vec<String>> {
         let pays = |bytes: u64| effort / TICKS_PER_BYTE / 4 > source_bytes(bytes);

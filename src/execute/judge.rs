@@ -75,20 +75,21 @@ impl Judge<'_, '_> {
     /// A cell for each test, for the mutant in this slot or for the one that was compiled alone.
     /// `None` if the verdict hangs on the size of stack frames, which switches change.
     pub fn cells(&self, slot: Option<u32>) -> Result<Option<Vec<Cell>>> {
-        self.cells_among(slot, |_| true)
+        self.cells_among(slot, false, |_| true)
     }
 
     /// As `cells`, where only those of the tests that are asked for mean anything.
+    /// If the mutant is known to hang some test, no other hang is confirmed.
     pub fn cells_among(
         &self,
         slot: Option<u32>,
+        has_hung: bool,
         is_asked: impl Fn(usize) -> bool,
     ) -> Result<Option<Vec<Cell>>> {
-        let (tests, cases) = self.in_order(slot);
         let (tests, mut cases): (Vec<_>, Vec<_>) =
-            tests.into_iter().zip(cases).filter(|&(test, _)| is_asked(test)).unzip();
+            self.in_order(slot).into_iter().filter(|&(test, _)| is_asked(test)).unzip();
         // What a slow test does before it passes the first limit is done again, so the limit is settled early.
-        let stops_at_hang = self.mode == Mode::Matrix && cases.iter().any(is_heavy);
+        let stops_at_hang = !has_hung && self.mode == Mode::Matrix && cases.iter().any(is_heavy);
         let job = self.job(slot);
         let mut outcomes = self.outcomes(&Job { stops_at_hang, ..job.clone() }, &mut cases)?;
         let cheapest = |outcomes: &[Outcome], is_wanted: fn(Outcome) -> bool| {
@@ -96,7 +97,9 @@ impl Judge<'_, '_> {
         };
         let is_settled = |outcomes: &[Outcome]| outcomes.iter().any(|outcome| job.ends_with(*outcome));
         let generous = Job { limits: self.limits(CONFIRMING), is_memory_safe: false, ..job.clone() };
-        if let Some(first) = cheapest(&outcomes, Outcome::is_over_limit).filter(|_| !is_settled(&outcomes)) {
+        if let Some(first) =
+            cheapest(&outcomes, Outcome::is_over_limit).filter(|_| !has_hung && !is_settled(&outcomes))
+        {
             outcomes[first] = self.outcomes(&generous, &mut [cases[first]])?[0];
             let has_ended = !outcomes[first].is_over_limit();
             let is_open =
@@ -127,7 +130,7 @@ impl Judge<'_, '_> {
 
     /// Gives what `cells` would if that takes little work, and otherwise says how much it will take.
     pub fn glance(&self, slot: u32) -> Result<Glance> {
-        let (tests, mut cases) = self.in_order(Some(slot));
+        let (tests, mut cases): (Vec<_>, Vec<_>) = self.in_order(Some(slot)).into_iter().unzip();
         let mut spent = 0;
         let is_affordable = |case: &&Case| {
             spent += case.effort;
@@ -156,14 +159,14 @@ impl Judge<'_, '_> {
     }
 
     /// The tests that reach a slot, and their cases.
-    fn in_order(&self, slot: Option<u32>) -> (Vec<usize>, Vec<Case>) {
+    fn in_order(&self, slot: Option<u32>) -> Vec<(usize, Case)> {
         let mut reached = self.baseline.cases(slot);
         if self.mode == Mode::FirstKill {
             reached.sort_by_key(|(_, case)| cost_class(case, case.effort));
         } else if reached.iter().any(|(_, case)| is_heavy(case)) {
             reached.sort_by_key(|(_, case)| cost_class(case, case.task.ticks));
         }
-        reached.into_iter().unzip()
+        reached
     }
 
     fn job(&self, slot: Option<u32>) -> Job {
@@ -178,7 +181,8 @@ impl Judge<'_, '_> {
     }
 
     fn outcomes(&self, job: &Job, cases: &mut [Case]) -> Result<Vec<Outcome>> {
-        Ok(self.pool.run(job, cases)?.iter().map(|recording| recording.outcome).collect())
+        let run = if job.mode == Mode::Plain { Pool::run_apart } else { Pool::run };
+        Ok(run(self.pool, job, cases)?.iter().map(|recording| recording.outcome).collect())
     }
 
     /// A cell for every test, from the outcomes of some.

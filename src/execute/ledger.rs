@@ -53,6 +53,15 @@ struct OtherList {
     rows: FxHashMap<u64, Cells>,
 }
 
+/// What the search for guided tests has found, which the run that follows need not find again.
+#[derive(Default)]
+pub(super) struct Foreknowledge {
+    /// Their whole identities.
+    tests: Vec<u64>,
+    /// Of the mutants whose cells were always separable.
+    rows: FxHashMap<u64, Vec<Cell>>,
+}
+
 /// Some of a mutant's cells, from another list of tests.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'a> {
@@ -134,8 +143,7 @@ impl Page {
                 rows,
             });
         }
-        page.others.retain(|other| other.positions.iter().any(Option::is_some));
-        page.others.sort_by_cached_key(|other| other.positions.iter().filter(|it| it.is_none()).count());
+        page.rank_others();
 
         let mut logbook = Logbook::new(entry.folder());
         logbook.add(&Vec::from_iter(
@@ -146,6 +154,19 @@ impl Page {
             Writer { logbook, held: VecDeque::new(), inputs, next_flush, is_spoilt: false, _entry: entry };
         page.writer = Some(Mutex::new(writer));
         Ok(page)
+    }
+
+    pub fn add(&mut self, known: Foreknowledge, identities: &[Identity]) {
+        let theirs: FxHashMap<u64, u32> = known.tests.into_iter().zip(0..).collect();
+        self.others.push(OtherList {
+            positions: identities.iter().map(|test| theirs.get(&test.whole).copied()).collect(),
+            rows: known
+                .rows
+                .into_iter()
+                .map(|(mutant, cells)| (mutant, cells.into_iter().collect()))
+                .collect(),
+        });
+        self.rank_others();
     }
 
     /// What these very tests did to the mutant.
@@ -194,6 +215,11 @@ impl Page {
             .try_for_each(|writer| writer.lock().expect("workers do not panic").flush(Instant::now()))
     }
 
+    fn rank_others(&mut self) {
+        self.others.retain(|other| other.positions.iter().any(Option::is_some));
+        self.others.sort_by_cached_key(|other| other.positions.iter().filter(|it| it.is_none()).count());
+    }
+
     fn note(&self, kind: Kind, mutant: &Mutant, cells: &[Cell]) -> Result<()> {
         let Some(writer) = &self.writer else { return Ok(()) };
         assert!(kind == Kind::Unviable || cells.len() == self.tests, "there is a cell for each test");
@@ -204,6 +230,20 @@ impl Page {
         let now = Instant::now();
         writer.held.push_back((now, record));
         if now < writer.next_flush { Ok(()) } else { writer.flush(now - GRACE) }
+    }
+}
+
+impl Foreknowledge {
+    /// More tests, with the cells of each mutant that has any.
+    pub fn extend<'m>(&mut self, tests: &[Identity], rows: impl Iterator<Item = (&'m Mutant, Vec<Cell>)>) {
+        let mut before = std::mem::take(&mut self.rows);
+        for (mutant, cells) in rows.filter(|(_, cells)| is_separable(cells)) {
+            if let Some(mut row) = before.remove(&key(mutant)).or(self.tests.is_empty().then(Vec::new)) {
+                row.extend(cells);
+                self.rows.insert(key(mutant), row);
+            }
+        }
+        self.tests.extend(tests.iter().map(|test| test.whole));
     }
 }
 

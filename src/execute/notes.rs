@@ -40,10 +40,7 @@ impl Trace {
 
 /// Runs the cases on the original, in parallel, and raises the access of those that need more.
 pub fn record(pool: &Pool, cases: &mut [Case], job: Job, limits: Limits) -> Result<Vec<Recording>> {
-    let job = Job { mode: Mode::Record, limits, ..job };
-    let chunk = cases.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 4096);
-    let chunks = cases.par_chunks_mut(chunk).with_max_len(1).map(|cases| pool.run(&job, cases));
-    Ok(chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    pool.run_apart(&Job { mode: Mode::Record, limits, ..job }, cases)
 }
 
 /// Runs the cases on the original, and then once more in the same processes.

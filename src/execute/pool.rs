@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, RwLock};
 
+use rayon::prelude::*;
+
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::project::Project;
@@ -96,6 +98,13 @@ impl<'a> Pool<'a> {
         }
         recordings.resize(cases.len(), SKIPPED);
         Ok(recordings)
+    }
+
+    /// As `run`, on all workers, for a job in which no test depends on those before it.
+    pub fn run_apart(&self, job: &Job, cases: &mut [Case]) -> Result<Vec<Recording>> {
+        let chunk = cases.len().div_ceil(8 * rayon::current_num_threads()).clamp(1, 4096);
+        let chunks = cases.par_chunks_mut(chunk).with_max_len(1).map(|cases| self.run(job, cases));
+        Ok(chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Ends the servers, so that later tests run at other addresses.

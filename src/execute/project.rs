@@ -12,7 +12,7 @@ use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::guardian;
 use super::inputs::digest_of_files;
-use super::ledger::Ledger;
+use super::ledger::{Foreknowledge, Ledger};
 use super::runtime::{self, Runtime};
 use super::turns::Turns;
 use super::workshop::Workshop;
@@ -33,6 +33,7 @@ pub struct Project {
     pub compiler: String,
     /// Set it to reuse verdicts, and to keep them.
     pub ledger: Option<Ledger>,
+    pub(super) foreknowledge: Option<Foreknowledge>,
     /// Set it if other processes may be running the same tests.
     pub turns: Option<Turns>,
     /// Whether builds keep what helps the next, which costs a first build time.
@@ -98,6 +99,7 @@ impl Project {
             host: version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default().to_owned(),
             crates: Vec::new(),
             ledger: None,
+            foreknowledge: None,
             turns: None,
             is_incremental: false,
             busy_dependencies: BTreeSet::new(),
