@@ -27,6 +27,7 @@ impl Specimen<'_> {
             unmodelled: unmodelled(&binding).into_iter().map(|id| self.index.short_name(id)).collect(),
             departures: departures
                 .map(|it| (format!("{}: {} in {}", it.class, it.event, it.from), it.reason.clone()))
+                .chain(config.modelled_departures.iter().map(|it| ("modelled".to_owned(), it.clone())))
                 .collect(),
         }
     }

@@ -38,6 +38,8 @@ pub struct Config {
     pub second_units: Table<Vec<Text>>,
     pub equivalent: Table<String>,
     pub departures: Vec<Departure>,
+    /// Where the model follows the code rather than its specification.
+    pub modelled_departures: Vec<String>,
     pub objects: Table<Text>,
     pub test: Hooks,
     pub classes: Table<ClassConfig>,

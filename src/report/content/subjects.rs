@@ -103,7 +103,7 @@ fn departures(tallies: &[&Tally]) -> Option<Block> {
     }
     Block::table(
         "Departures from the specification",
-        "The transitions that each subject lists. No suite takes them.",
+        "No suite takes a transition that is named here. Where it says modelled, the model follows the code.",
         table,
     )
 }
