@@ -1,5 +1,6 @@
 //! Shards, the gate on the score, survivors for code review, and the ways to start the program.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -105,7 +106,11 @@ fn survivors_are_placed_in_the_repository_and_their_text_stays_text() {
 #[test]
 fn it_runs_as_a_cargo_subcommand_and_writes_completions() {
     let through_cargo = |arguments: &[&str]| {
-        Exit::of(Command::new(env!("CARGO_BIN_EXE_cargo-mutarena")).arg("mutarena").args(arguments))
+        Exit::of(
+            Command::new(Path::new(env!("CARGO_BIN_EXE_mutarena")).with_file_name("cargo-mutarena"))
+                .arg("mutarena")
+                .args(arguments),
+        )
     };
     through_cargo(&["run", "--lost"]).expect(2, &["Usage: cargo mutarena run"]);
     through_cargo(&["completions", "bash"]).expect(0, &["--in-diff", "complete -F _mutarena"]);

@@ -1,4 +1,4 @@
-//! What each criterion counts as a goal, on models that are small enough to count by hand.
+//! What each criterion counts as a goal, on models that are small enough to count them from the definitions.
 
 use std::collections::BTreeSet;
 
