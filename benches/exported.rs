@@ -14,6 +14,8 @@ use yardstick::peers::{Timing, copy_folder, gamma, install, time};
 use yardstick::{question_checker, verdict};
 
 const EXPERIMENT: &str = "run --repeat 30 --controls all --no-cache";
+/// The operators that cargo-gamma is given.
+const MATCHING: &str = "--operators classic";
 /// cargo-gamma's total is extrapolated from this many suites.
 const SAMPLE: usize = 3;
 const TARGET: f64 = 100.0;
@@ -25,9 +27,10 @@ fn main() {
         return;
     }
     let peers = install();
-    let (own, run) = experiment();
+    let ((own, run), (matched, _)) = (experiment(""), experiment(MATCHING));
     let suites = distinct_suites(&run.subjects[0].results);
-    println!("`mutarena {EXPERIMENT}`: {own} viable mutants, with {} distinct suites.\n", suites.len());
+    println!("`mutarena {EXPERIMENT}`: {own} viable mutants, with {} distinct suites.", suites.len());
+    println!("With `{MATCHING}`: {matched}.\n");
 
     println!("| Suite | Repeat | Tests | Steps | cargo-gamma |\n| --- | --: | --: | --: | --: |");
     let measure = |&(steps, suite): &(usize, &SuiteRecord)| {
@@ -44,17 +47,21 @@ fn main() {
     let mean = |of: fn(&Timing) -> f64| sample.iter().map(of).sum::<f64>() / SAMPLE as f64;
     let total = Timing { seconds: mean(|it| it.seconds) * suites.len() as f64, viable: mean(|it| it.viable) };
 
-    println!("\n| cargo-gamma on | Time | Ratio | Target | |\n| --- | --: | --: | --: | --- |");
+    println!(
+        "\n| cargo-gamma on | Time | Ratio | Target | | With its operators |\n| --- | --: | --: | --: | --- | --: |"
+    );
     let all = format!("each distinct suite, extrapolated from the first {SAMPLE} above");
     for (name, peer, target) in [(all.as_str(), total, TARGET), ("the largest suite", largest, 1.0)] {
-        let ratio = own.times_as_fast_as(peer);
-        println!("| {name} | {:.0} s | {ratio:.1} | {target} | {} |", peer.seconds, verdict(ratio >= target));
+        let [ratio, matched] = [own, matched].map(|it| it.times_as_fast_as(peer));
+        let (seconds, verdict) = (peer.seconds, verdict(ratio >= target));
+        println!("| {name} | {seconds:.0} s | {ratio:.1} | {target} | {verdict} | {matched:.1} |");
     }
 }
 
-fn experiment() -> (Timing, Run) {
+fn experiment(options: &str) -> (Timing, Run) {
     let folder = TempDir::new().unwrap();
-    let seconds = time(yardstick::mutarena(folder.path(), EXPERIMENT).arg(question_checker()));
+    let seconds =
+        time(yardstick::mutarena(folder.path(), &format!("{EXPERIMENT} {options}")).arg(question_checker()));
     let run = Run::open(&folder.path().join("mutarena.out")).unwrap();
     (Timing { seconds, viable: run.subjects[0].results.score().total as f64 }, run)
 }
