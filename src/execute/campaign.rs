@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::cargo::{Patience, Role, Transcript};
+use super::cargo::{Patience, Transcript};
 use super::dependencies::Unoptimised;
 use super::judge::{Baseline, HASH_SEED, Judge, Reach};
 use super::killers::{Killers, forget_killer};
@@ -22,7 +22,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::mutate::{self, CompileError, Instrumented, Mutant, Placement, Probes};
 use crate::progress::Progress;
-use crate::protocol::{Job, Limits, Mode, Recording, Task};
+use crate::protocol::{Job, Limits, Mode, Recording, Role, Task};
 use crate::{Error, Result};
 
 /// One kind of tests, and how to build them.
@@ -360,7 +360,7 @@ impl<'a> Campaign<'a> {
 
     fn check_original(&mut self, with_tests: bool) -> Result<()> {
         self.project.copy.overlay(BTreeMap::new())?;
-        let mut command = self.project.build_command("build", &self.project.packages, Role::Plain)?;
+        let mut command = self.project.build_command("build", &self.project.packages, Role::Plain);
         let transcript = Transcript::of(command.args(with_tests.then_some("--tests")), None)?;
         if transcript.is_success {
             return Ok(());

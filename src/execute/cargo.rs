@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -14,9 +14,11 @@ use cargo_platform::Cfg;
 use serde::{Deserialize, Serialize};
 
 use super::guardian::{self, Guardian};
+use super::runtime::Runtime;
 use super::{environment, room};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
+use crate::protocol::{LIBRARY_VARIABLE, Role};
 use crate::{Error, Result};
 
 /// Cargo's own flags for choosing packages and features.
@@ -85,27 +87,6 @@ pub struct Patience {
     pub with_slow_constants: bool,
 }
 
-/// Wraps the compiler for the workspace's crates. Unlike `RUSTFLAGS`, it leaves the user's own flags in force.
-const WRAPPER: &str = r#"#!/bin/sh
-case "$MUTARENA_ROLE $* " in
-survey*" --crate-name build_script_"*) ;;
-survey*" --emit=dep-info"*) exit 1 ;;
-stand-in*" --test "*) set -- "$@" --extern "test=$MUTARENA_RUNTIME" ;;
-esac
-exec "$@" --cap-lints allow --force-warn long_running_const_eval \
-    --extern "__mutarena=$MUTARENA_RUNTIME" -L "dependency=${MUTARENA_RUNTIME%/*}"
-"#;
-
-/// What the wrapper does besides capping lints and offering the runtime.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Plain,
-    /// Puts our runner in libtest's place.
-    StandIn,
-    /// Compiles build scripts, and refuses the workspace's other crates.
-    Survey,
-}
-
 impl Cargo {
     pub fn command(&self, subcommand: &str) -> Command {
         let mut command = program();
@@ -132,16 +113,13 @@ impl Cargo {
         subcommand: &str,
         packages: &[String],
         role: Role,
-        runtime: &Path,
-    ) -> Result<Command> {
+        runtime: &Runtime,
+    ) -> Command {
         let mut command = self.command_for(subcommand, packages);
-        let role = ["plain", "stand-in", "survey"][role as usize];
-        command
-            .arg("--message-format=json")
-            .env("RUSTC_WORKSPACE_WRAPPER", self.tool("rustc-wrapper", WRAPPER)?);
-        command.env("MUTARENA_ROLE", role).env("MUTARENA_RUNTIME", runtime);
+        command.arg("--message-format=json").env("RUSTC_WORKSPACE_WRAPPER", &runtime.launcher);
+        command.env(Role::VARIABLE, role.name()).env(LIBRARY_VARIABLE, &runtime.library);
         command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_PROFILE_TEST_DEBUG", "0");
-        Ok(command)
+        command
     }
 
     /// The path of a script of ours.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::campaign::{Attempt, Battery, Build, Purpose};
-use super::cargo::{Patience, Role, Transcript};
+use super::cargo::{Patience, Transcript};
 use super::conformance::{Original, check_first_use, observe, works_by_node};
 use super::departure::Departure;
 use super::dependencies::Unoptimised;
@@ -20,7 +20,7 @@ use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Bounds, Generator, Restrictions, Test};
 use crate::model::System;
-use crate::protocol::{Access, Digest, Job, Limits, Mode, Outcome, Recording};
+use crate::protocol::{Access, Digest, Job, Limits, Mode, Outcome, Recording, Role};
 use crate::source::Span;
 use crate::subject::{Binding, Driver, Lookup};
 use crate::{Error, Result};
@@ -230,7 +230,7 @@ impl Battery for Generated<'_> {
     fn build(&mut self, project: &Project, purpose: Purpose, patience: Option<Patience>) -> Result<Attempt> {
         let CrateRoot { package, kind, file, .. } = &self.krate.1;
         let opt_level = self.opt_level.filter(|_| purpose == Purpose::Switched);
-        let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain)?;
+        let mut command = project.build_command("rustc", std::slice::from_ref(package), Role::Plain);
         project.tune(&mut command, opt_level);
         let member = project
             .workspace

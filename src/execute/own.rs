@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::cache::digest;
 use super::campaign::{Attempt, Battery, Build, Purpose};
-use super::cargo::{Patience, Role, Transcript};
+use super::cargo::{Patience, Transcript};
 use super::confine::Confinement;
 use super::dependencies::{Lean, Unoptimised, misses_a_crate};
 use super::doctests;
@@ -21,7 +21,7 @@ use super::switched::{Optimisation, Optimiser, TICKS_PER_BYTE, opt_level, source
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::protocol::{Job, Limits, Outcome, Recording};
+use crate::protocol::{Job, Limits, Outcome, Recording, Role};
 use crate::subject::Config;
 use crate::{Error, Result};
 
@@ -69,7 +69,7 @@ impl OwnTests {
         let role =
             if self.uses_stand_in && purpose != Purpose::Reference { Role::StandIn } else { Role::Plain };
         let cargo_test = |flags: &[String], notes: &str| -> Result<_> {
-            let mut command = project.build_command("test", &project.packages, role)?;
+            let mut command = project.build_command("test", &project.packages, role);
             project.tune(&mut command, optimisation.map(|it| it.level));
             Ok((Survey::prepare(project, command.args(flags).envs(&self.environment), notes)?, command))
         };

@@ -7,7 +7,7 @@ use std::process::Command;
 use cargo_metadata::Package;
 use cargo_platform::Cfg;
 
-use super::cargo::{Cargo, CargoFlags, Resolved, Role, Transcript};
+use super::cargo::{Cargo, CargoFlags, Resolved, Transcript};
 use super::confine::Confinement;
 use super::copy::WorkingCopy;
 use super::guardian;
@@ -18,6 +18,7 @@ use super::turns::Turns;
 use super::workshop::Workshop;
 use crate::code::workspace::{Settings, Workspace};
 use crate::code::{CrateRoot, Index};
+use crate::protocol::Role;
 use crate::subject::CodeSource;
 use crate::{Error, Result};
 
@@ -124,8 +125,8 @@ impl Project {
         &self.cargo.tools
     }
 
-    pub(super) fn build_command(&self, subcommand: &str, packages: &[String], role: Role) -> Result<Command> {
-        self.cargo.build_command(subcommand, &self.ids(packages), role, &self.runtime.library)
+    pub(super) fn build_command(&self, subcommand: &str, packages: &[String], role: Role) -> Command {
+        self.cargo.build_command(subcommand, &self.ids(packages), role, &self.runtime)
     }
 
     /// Optimising package by package keeps the other built dependencies, and all checks stay the user's.
@@ -192,7 +193,7 @@ impl Project {
         let mut settings = Settings { common, features, ..Settings::default() };
         if self.selected().any(|member| member.targets.iter().any(|target| target.is_custom_build())) {
             // What this builds, the real build needs too.
-            let mut survey = self.build_command("build", &self.packages, Role::Survey)?;
+            let mut survey = self.build_command("build", &self.packages, Role::Survey);
             survey.args(["--tests", "--profile=test", "--keep-going"]).env("CARGO_INCREMENTAL", "0");
             for script in Transcript::of(&mut survey, None)?.scripts {
                 let Some(member) = self.selected().find(|member| member.id == script.package_id) else {

@@ -11,6 +11,19 @@ pub const MAX_LOG: usize = 1 << 21;
 /// Starts the greeting of a test program that has our runner, and so tells it from others.
 pub const RUNNER_MARK: &[u8] = b"mutarena test runner\0";
 
+/// Tells the compiler's wrapper where the runtime's library is.
+pub const LIBRARY_VARIABLE: &str = "MUTARENA_RUNTIME";
+
+/// What the compiler's wrapper does besides capping lints and offering the runtime.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// Puts our runner in libtest's place.
+    StandIn,
+    /// Compiles build scripts, and refuses the workspace's other crates.
+    Survey,
+}
+
 /// Tests to run against one mutant, or against the original.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
@@ -147,6 +160,15 @@ pub struct Writer(pub Vec<u8>);
 /// Panics on a message that `Writer` did not make.
 #[derive(Clone)]
 pub struct Reader<'a>(pub &'a [u8]);
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Plain, Self::StandIn, Self::Survey];
+    pub const VARIABLE: &str = "MUTARENA_ROLE";
+
+    pub fn name(self) -> &'static str {
+        ["plain", "stand-in", "survey"][self as usize]
+    }
+}
 
 impl Job {
     /// Whether the tasks after one with this outcome are skipped.

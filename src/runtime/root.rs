@@ -11,6 +11,7 @@ pub mod script;
 pub mod server;
 pub mod sys;
 pub mod trace;
+pub mod wrapper;
 
 mod journal;
 mod libtest;

@@ -200,3 +200,17 @@ fn a_project_that_is_broken_or_has_no_mutants_stops_the_run() {
     sandbox.mutarena("run").expect(2, &["has no mutants"]);
     sandbox.mutarena("run ../nowhere").expect(2, &["nowhere"]);
 }
+
+#[test]
+fn a_binary_with_a_hyphen_in_its_name_is_found_by_its_variable() {
+    Sandbox::new(&[
+        ("src/bin/my-tool.rs", "fn main() {\nprint!(\"{}\", three(1))\n}\nfn three(a: i32) -> i32 { a + 2 } // killed: `+` with `-`"),
+        (
+            "tests/tool.rs",
+            r#"#[test] fn prints() {
+                assert_eq!(std::process::Command::new(env!("CARGO_BIN_EXE_my-tool")).output().unwrap().stdout, b"3")
+            }"#,
+        ),
+    ])
+    .check_marks("--operators arithmetic");
+}

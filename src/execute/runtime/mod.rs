@@ -18,7 +18,7 @@ static PREBUILT_BY: &str = include_str!(concat!(env!("OUT_DIR"), "/compiler"));
 
 pub struct Runtime {
     pub library: PathBuf,
-    /// The server for tests that are programs of their own.
+    /// The compiler's wrapper, and the server for tests that are programs of their own.
     pub launcher: PathBuf,
 }
 
