@@ -33,6 +33,10 @@ fn loops_run_their_bodies_as_often_as_they_say() {
     flow("while (more?) | :a; | endwhile", &["a a a z", "a a z", "a z", "z"]);
     flow("while (more) is (1 to 2 times) | :a; | endwhile", &["a a z", "a z"]);
     flow("repeat :a; | backward :b; | repeat while (2..3)", &["a b a b a z", "a b a z"]);
+    flow(
+        "while (more) is (2 to 3 times) | :a; | if (p?) then | break | endif | :b; | endwhile",
+        &["a b a b a b z", "a b a b a z", "a b a b z", "a b a z"],
+    );
     flow("repeat | :a; | if (p?) then | break | endif | :b; | repeat while (1..1)", &["a b z", "a z"]);
     flow(
         "while (2..2) | if (p?) then | :a; | else | :b; | endif | endwhile",

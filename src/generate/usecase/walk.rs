@@ -31,6 +31,8 @@ pub struct Loop {
     pub most: u32,
     /// Whether it is left where it would be repeated, so that the body has run once more than it was repeated.
     pub tests_last: bool,
+    /// Whether it is left at its head instead.
+    tests_first: bool,
     pub has_exit: bool,
 }
 
@@ -87,6 +89,7 @@ impl<'m> Map<'m> {
                     declared: None,
                     most: rounds,
                     tests_last: false,
+                    tests_first: false,
                     has_exit: false,
                 });
                 loops.len() - 1
@@ -198,7 +201,12 @@ impl<'m> Map<'m> {
                 }
                 (is_told, is_choice) = (is_told && !is_past, is_choice && !each.tests_last);
             } else if each.body[way.0.index()] && !each.body[target.index()] {
-                each.declared.as_ref().is_none_or(|range| rounds >= *range.start()).then_some(())?;
+                // A `break` ends a round that the test at the head has let in.
+                let rounds = rounds.saturating_add((each.tests_first && way.0 != each.head).into());
+                let is_allowed = |range: &RangeInclusive<u32>| {
+                    *range.start() <= rounds && (!each.tests_first || rounds <= each.most)
+                };
+                each.declared.as_ref().is_none_or(is_allowed).then_some(())?;
                 walk.repeats[at] = 0;
                 is_told |= walk.beyond.take_if(|beyond| *beyond == at).is_some();
                 is_choice = false;
@@ -242,6 +250,7 @@ impl Loop {
             |node: NodeId| activity.nodes[node].arrows.iter().any(|arrow| !self.body[arrow.target.index()]);
         self.has_exit = (0..self.body.len()).any(|at| self.body[at] && leaves(NodeId::new(at)));
         self.tests_last = !self.has_exit || self.back.iter().any(|arrow| leaves(arrow.0));
+        self.tests_first = !self.tests_last && leaves(self.head);
     }
 }
 
