@@ -49,12 +49,13 @@ pub fn seal(access: Access) -> bool {
     if access == Access::Full || !cfg!(target_arch = "x86_64") {
         return access == Access::Full;
     }
-    let mut filter = vec![Instruction(LOAD, 0, 0, 0)];
+    let argument = |position: u32| Instruction(LOAD, 0, 0, 16 + 8 * position);
+    // The kernel tries a new filter on every call's number, which costs as much as a fork. It gives up at an argument.
+    let mut filter = vec![argument(0), Instruction(LOAD, 0, 0, 0)];
     let mut rule = |call: u32, then: &[Instruction]| {
         filter.push(Instruction(IF_EQUAL, 0, then.len() as u8, call));
         filter.extend_from_slice(then);
     };
-    let argument = |position: u32| Instruction(LOAD, 0, 0, 16 + 8 * position);
     // A filter cannot read the flags of `clone3`. Without it the C library uses `clone`.
     rule(CLONE3, &[NO_SUCH_CALL]);
     rule(CLONE, &[argument(0), Instruction(IF_ANY_BIT, 0, 1, CLONE_THREAD), ALLOW, TRAP]);
