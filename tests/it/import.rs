@@ -196,3 +196,36 @@ fn a_file_is_checked_before_anything_is_built() {
         sandbox.mutarena(&format!("run {arguments}")).expect(2, &[cause]);
     }
 }
+
+const TWO_TILLS: &str = "@startuml\nenum Size {\nSmall\nLarge\n}\nclass Item <<record>> {\nsize: Size\ncount: u8\n}\n\
+    class Till <<entry>> {\nopen()\nsell(item: Item, note: Option<u8>)\nlend(to: Till)\n}\nobject \"left : Till\" as left\n\
+    object \"right : Till\" as right\n@enduml\n@startuml Till\n[*] --> Shut\nShut --> Open : open\n@enduml\n";
+
+#[test]
+fn arguments_are_read_by_their_types_and_a_step_goes_to_the_one_object_that_takes_it() {
+    let sandbox = Sandbox::new(&[("tills.puml", TWO_TILLS)]);
+    let read = |list: &[Value]| imported(sandbox.path("tills.puml"), &steps(list));
+    let on_left = |event: &str, args: Value| json!({"object": "left", "event": event, "args": args});
+    let sale = on_left("sell", json!([{"count": 2, "size": "Large"}, null]));
+    assert_eq!(
+        read(&[
+            on_left("open", json!([])),
+            json!({"event": "open"}),
+            sale,
+            on_left("lend", json!(["right"]))
+        ]),
+        "left.open() right.open() left.sell(Item { size: Large, count: 2 }, None) left.lend(right)"
+    );
+    for (step, cause) in [
+        (on_left("sell", json!([{"size": "Large"}, 1])), "no value of `Item`"),
+        (on_left("sell", json!([{"size": "Large", "cuont": 2}, 1])), "no value of `Item`"),
+        (on_left("sell", json!([{"size": "Large", "count": 2, "more": 3}, 1])), "no value of `Item`"),
+        (on_left("sell", json!([{"size": "Huge", "count": 2}, 1])), "no value of `Size`"),
+        (on_left("lend", json!(["middle"])), "no value of `Till`"),
+    ] {
+        let message = read(&[on_left("open", json!([])), step]);
+        assert!(message.contains(cause) && message.contains("in step 2"), "{message}");
+    }
+    let lend = read(&[json!({"event": "lend", "args": ["left"]})]);
+    assert!(lend.contains("both `left` and `right` could take this step"), "{lend}");
+}

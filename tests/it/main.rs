@@ -31,6 +31,7 @@ mod random_charts;
 mod readers;
 mod report;
 mod sandbox;
+mod simpler;
 mod stepping;
 mod study;
 mod suites;

@@ -62,3 +62,32 @@ fn vertices_have_entry_actions_and_a_nameless_edge_with_a_guard_is_still_a_step(
     ];
     check("a.json", text, &expected);
 }
+
+#[test]
+fn a_model_that_is_unclear_says_where() {
+    let text = r#"{"models": [{"vertices": [{"id": "a", "sharedState": "X"},
+        {"id": "a"},
+        {"id": "b", "sharedState": "X", "actions": ["n++;"]}],
+        "startElementId": "gone"}]}"#;
+    let expected = [
+        "state a",
+        "[*] -> a",
+        "Error 2: another vertex has the id `a`",
+        "Error 3: cannot run actions on a shared vertex: put them on its edges",
+        "Error 4: no vertex or edge in use has the id `gone`",
+        "Warning 1: assumed that the model starts at `a`, as it has no `startElementId`",
+    ];
+    check("a.json", text, &expected);
+}
+
+#[test]
+fn only_variables_that_two_models_set_are_renamed_and_never_in_a_string_or_as_a_field() {
+    let model = |name: &str, action: &str| {
+        format!(
+            r#"{{"name": "{name}", "startElementId": "a", "actions": ["{action}"], "vertices": [{{"id": "a", "sharedState": "X"}}]}}"#
+        )
+    };
+    let models = [model("One", "n = 'n'; own = p.n; b = m == 1"), model("2", "n = own; m = 0")];
+    let expected = ["state One", "[*] -> a / one_n = 'n'; own = p.n; b = m == 1, model2_n = own; m = 0"];
+    check("a.json", &format!(r#"{{"models": [{}]}}"#, models.join(",")), &expected);
+}

@@ -181,3 +181,45 @@ fn an_arrow_without_a_trigger_completes_only_in_a_machine_that_has_triggers() {
         assert_eq!(crate::model::Simulation::start(&loaded, None).unwrap().leaves(), [rests_in]);
     }
 }
+
+#[test]
+fn an_association_without_roles_leads_to_its_target_and_other_relations_keep_their_kinds() {
+    let elements = "<packagedElement t='Class' id='a' name='A'/><packagedElement t='Class' id='b' name='B'/>
+        <packagedElement t='Association'><ownedEnd id='x' type='a'/><ownedEnd id='y' type='b'/></packagedElement>
+        <packagedElement t='Association'><ownedEnd id='EAID_dst1' type='a'/><ownedEnd id='EAID_src1' type='b'/></packagedElement>
+        <packagedElement t='Realization' client='a' supplier='b'/><packagedElement t='Usage' client='b' supplier='a'/>
+        <entry base_Class='a'/>";
+    let classes = ["class a", "Class A <<entry>>", "Class B"];
+    let relations = ["A Association B", "B Association A", "A Generalization B", "B Dependency A"];
+    check(elements, &[&classes[..], &relations].concat());
+}
+
+#[test]
+fn a_loop_has_its_guard_or_else_its_bounds_and_a_deletion_ends_its_receiver() {
+    for (guard, read) in [("true", "Loop 1, 3"), ("more", "Loop more")] {
+        let elements = format!(
+            "<packagedElement t='Interaction' name='I'><lifeline id='l' name='till'/>
+            <fragment t='CombinedFragment' interactionOperator='loop'><operand><fragment id='1' covered='l'/>
+              <guard><specification body='{guard}'/><minint value='1'/><maxint value='3'/></guard></operand></fragment>
+            <fragment id='2' covered='l'/>
+            <message name='pay' receiveEvent='1'><argument value='5'/></message>
+            <message messageSort='deleteMessage' receiveEvent='2'/></packagedElement>"
+        );
+        let head = ["sequence I", "between actor outside, till", read];
+        let rest = ["outside Call till: pay(5)", "end", "outside Call till: destroy", "destroy till"];
+        check(&elements, &[&head[..], &rest].concat());
+    }
+}
+
+#[test]
+fn what_is_skipped_is_named() {
+    let elements = "<packagedElement t='StateMachine' name='M'/>
+        <packagedElement t='Activity' name='Flow'><edge t='ControlFlow'/></packagedElement>";
+    check(
+        elements,
+        &[
+            "Warning 1: skipped this empty diagram",
+            "Warning 2: skipped this XMI activity diagram, from which no tests come",
+        ],
+    );
+}
