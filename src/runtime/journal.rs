@@ -29,6 +29,7 @@ pub struct Journal {
     /// Changes with each task, and comes with its milliseconds and bytes of memory. No limits means that none is running.
     pub progress: u64,
     pub limits: Option<(u64, u64)>,
+    pub jobs_begun: u64,
     /// Of the job's request. 0 once its reply is sent.
     request_length: usize,
     request: [u8; MAX_REQUEST],
@@ -47,12 +48,8 @@ pub struct Entry {
 static mut JOURNAL: *mut Journal = std::ptr::null_mut();
 
 pub(crate) fn create() {
-    let flags = sys::MAP_SHARED | sys::MAP_ANONYMOUS_UNRESERVED;
     // SAFETY: the server is single-threaded, and all zeros is a value of every field.
-    unsafe {
-        JOURNAL = sys::mmap(std::ptr::null_mut(), size_of::<Journal>(), sys::READ_WRITE, flags, -1, 0).cast();
-        assert!(JOURNAL as isize != -1, "cannot map shared memory");
-    }
+    unsafe { JOURNAL = sys::shared_zeros(size_of::<Journal>()).cast() };
 }
 
 pub(crate) fn journal() -> &'static mut Journal {
@@ -64,12 +61,16 @@ pub(crate) fn journal() -> &'static mut Journal {
 impl Journal {
     /// The job under way. The server and a child take turns at it, and either may begin or end it.
     pub fn job(&self) -> Option<Job> {
-        (self.request_length > 0).then(|| Job::read(&mut Reader(&self.request[..self.request_length])))
+        self.has_job().then(|| Job::read(&mut Reader(&self.request[..self.request_length])))
+    }
+
+    pub fn has_job(&self) -> bool {
+        self.request_length > 0
     }
 
     pub fn begin(&mut self, request: &[u8]) {
         self.request[..request.len()].copy_from_slice(request);
-        self.hangs = 0;
+        (self.hangs, self.jobs_begun) = (0, self.jobs_begun + 1);
         (self.request_length, self.task, self.notes_end, self.died_prying) = (request.len(), 0, 0, false);
     }
 

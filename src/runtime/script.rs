@@ -9,13 +9,14 @@ use crate::protocol::{self, Digest, Job, Mode, Note, Outcome, Reader, ScriptStep
 use crate::purity::Image;
 use crate::server::{self, Tests};
 use crate::switch::{self, board};
+use crate::sys;
 
 /// Builds one setup's objects, then takes each step that `Runner::next_call` gives.
 pub type Setup = fn(&mut Runner);
 
 pub struct Runner {
     setups: &'static [Setup],
-    steps: Vec<ScriptStep<'static>>,
+    steps: &'static [ScriptStep<'static>],
     /// By observation, whether it varies between runs of the original and so is left out.
     muted: &'static [u8],
     /// Without its tasks.
@@ -44,10 +45,8 @@ unsafe impl Send for Runner {}
 pub fn main(setups: &'static [Setup]) -> ! {
     let mut script = server::read_argument();
     let muted = script.bytes();
-    let mut steps = Vec::new();
-    while !script.0.is_empty() {
-        steps.push(ScriptStep::read(&mut script));
-    }
+    let next_step = || (!script.0.is_empty()).then(|| ScriptStep::read(&mut script));
+    let steps = sys::shared_copy(&Vec::from_iter(std::iter::from_fn(next_step)));
     let mut runner = Runner {
         setups,
         steps,

@@ -45,14 +45,15 @@ pub fn serve(tests: &mut dyn Tests, greeting: &[u8]) -> ! {
     let mut job = next_job();
     job.iter().for_each(|job| tests.prepare(job));
     let (mut peak_memory, mut is_retry, mut watch) = (0, false, Watch::default());
-    while let Some(current) = &job {
-        if is_done(current) {
+    while let Some(current) = job {
+        let (left, memory) = if is_done(&current) {
             reply(std::mem::take(&mut peak_memory));
+            (None, 0)
         } else {
-            let memory = run_child(tests, current, &mut watch, &mut is_retry);
-            peak_memory = peak_memory.max(memory);
-        }
-        job = journal().job().or_else(next_job);
+            run_child(tests, current, &mut watch, &mut is_retry)
+        };
+        peak_memory = peak_memory.max(memory);
+        job = left.or_else(next_job);
     }
     sys::_exit(0)
 }
@@ -94,7 +95,7 @@ pub fn panic_message(payload: &(dyn Any + Send)) -> Option<&str> {
 /// The file that the program's first argument names.
 pub fn read_argument() -> Reader<'static> {
     let path = std::env::args_os().nth(1).expect("the harness names a file");
-    Reader(std::fs::read(path).expect("the harness's file is readable").leak())
+    Reader(sys::shared_copy(&std::fs::read(path).expect("the harness's file is readable")))
 }
 
 fn take_over() {
@@ -153,23 +154,29 @@ fn is_done(job: &Job) -> bool {
     journal.task == job.tasks.len() || journal.previous().is_some_and(|entry| job.ends_with(entry.outcome))
 }
 
-/// Lets a child get as far as it can, and accounts for the task that it dies in. Returns the memory that it used.
-fn run_child(tests: &mut dyn Tests, job: &Job, watch: &mut Watch, is_retry: &mut bool) -> u64 {
+/// Lets a child get as far as it can, and accounts for the task that it dies in.
+/// Returns the job that is then under way, and the memory that the child used.
+fn run_child(tests: &mut dyn Tests, job: Job, watch: &mut Watch, is_retry: &mut bool) -> (Option<Job>, u64) {
     let journal = journal();
     (journal.has_retired, journal.is_prying, journal.is_fresh, board().is_exhausted) =
         (false, false, true, false);
-    begin_task(job);
+    let jobs_begun = journal.jobs_begun;
+    begin_task(&job);
     // SAFETY: this process has one thread.
     let child = unsafe { sys::fork() };
     assert!(child >= 0, "cannot fork");
     if child == 0 {
-        work(tests, job.clone());
+        work(tests, job);
     }
     let (ending, memory) = watch.wait(child);
     // The kernel or the user may have sent this signal, so it counts only the second time.
     *is_retry = !*is_retry && ending == Ending::Signal(sys::SIGKILL);
     let journal = journal::journal();
-    let Some(job) = journal.job().filter(|job| !journal.has_retired && !is_done(job)) else { return memory };
+    // A job may need a child for each of its tasks, so it is not read again for each.
+    let left = if journal.jobs_begun == jobs_begun && journal.has_job() { Some(job) } else { journal.job() };
+    let Some(job) = left.as_ref().filter(|job| !journal.has_retired && !is_done(job)) else {
+        return (left, memory);
+    };
     let outcome = match ending {
         _ if board().is_exhausted => Outcome::OverTicks,
         Ending::Stopped(outcome) => outcome,
@@ -186,7 +193,7 @@ fn run_child(tests: &mut dyn Tests, job: &Job, watch: &mut Watch, is_retry: &mut
         journal.hangs += u32::from(outcome == Outcome::OverTicks);
         journal.finish(outcome, 0);
     }
-    memory
+    (left, memory)
 }
 
 fn begin_task(job: &Job) {

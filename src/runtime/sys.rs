@@ -68,6 +68,7 @@ unsafe extern "C" {
     pub fn dup3(from: c_int, to: c_int, flags: c_int) -> c_int;
     pub fn memfd_create(name: *const c_char, flags: u32) -> c_int;
     pub fn mmap(at: *mut u8, length: usize, access: c_int, flags: c_int, fd: c_int, from: c_long) -> *mut u8;
+    pub fn mprotect(at: *mut u8, length: usize, access: c_int) -> c_int;
     pub fn poll(fds: *mut PollFd, count: usize, millis: c_int) -> c_int;
     pub fn prctl(option: c_int, ...) -> c_int;
     pub fn setrlimit(resource: c_int, limit: *const [u64; 2]) -> c_int;
@@ -85,7 +86,29 @@ pub const O_CLOEXEC: c_int = 0x80000;
 pub const READ_WRITE: c_int = 3;
 pub const MAP_SHARED: c_int = 1;
 pub const MAP_FIXED: c_int = 0x10;
-pub const MAP_ANONYMOUS_UNRESERVED: c_int = 0x20 | 0x4000;
+
+/// Memory that children share, and that is never freed.
+pub fn shared_zeros(length: usize) -> *mut u8 {
+    const ANONYMOUS_UNRESERVED: c_int = 0x20 | 0x4000;
+    // SAFETY: the kernel chooses the place, so nothing is replaced.
+    let start = unsafe {
+        mmap(std::ptr::null_mut(), length.max(1), READ_WRITE, MAP_SHARED | ANONYMOUS_UNRESERVED, -1, 0)
+    };
+    assert!(start as isize != -1, "cannot map shared memory");
+    start
+}
+
+/// A copy that nothing can change. Unlike private memory, its size adds nothing to the cost of a fork.
+pub fn shared_copy<T: Copy>(items: &[T]) -> &'static [T] {
+    const READ: c_int = 1;
+    let start = shared_zeros(size_of_val(items));
+    // SAFETY: the mapping is fresh, aligned to a page, and as long as the items.
+    unsafe {
+        start.cast::<T>().copy_from_nonoverlapping(items.as_ptr(), items.len());
+        mprotect(start, size_of_val(items), READ);
+        std::slice::from_raw_parts(start.cast(), items.len())
+    }
+}
 
 /// The start of a file under `/proc`, whose path ends in a NUL. Empty if its process is gone.
 pub fn read_proc<'a>(path: &str, into: &'a mut [u8]) -> &'a [u8] {
