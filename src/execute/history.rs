@@ -5,7 +5,7 @@ use super::notes;
 use super::pool::{Case, Pool};
 use super::switched::effort;
 use crate::Result;
-use crate::protocol::{Job, Outcome, Recording};
+use crate::protocol::{Access, Job, Outcome, Recording};
 
 pub struct History {
     cases: Vec<Case>,
@@ -62,7 +62,9 @@ impl History {
                     }
                 }
             }
-            case.effort = case.task.ticks.max(runs.iter().map(effort).min().unwrap_or(0));
+            // A test that writes spends its time in the system.
+            let timed = runs.iter().map(effort).min().filter(|_| case.access != Access::Full);
+            case.effort = case.task.ticks.max(timed.unwrap_or(0));
         }
         baseline
     }
