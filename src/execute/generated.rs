@@ -157,7 +157,8 @@ impl<'a> Generated<'a> {
             return Ok(());
         }
         let mut sample: Vec<Case> = cases.iter().step_by(cases.len().div_ceil(SAMPLE)).copied().collect();
-        let job = Job { mode: Mode::Record, limits: STEP_LIMITS, ..Job::default() };
+        // Dependencies that are not yet optimised may need more stack than an optimised build is given.
+        let job = Job { mode: Mode::Record, limits: STEP_LIMITS, stack_bytes: 2 << 20, ..Job::default() };
         let timed = Pool::new(&build.programs, project)?.run(&job, &mut sample)?;
         // About half of the tests reach a mutant.
         let effort = (timed.iter().map(effort).sum::<u64>() / sample.len() as u64).saturating_mul(runs / 2);
