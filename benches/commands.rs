@@ -60,7 +60,8 @@ fn rows(size: Size) -> Vec<Row> {
         let arguments = format!("generate a.puml --suite {SUITE} --format {}", name.get_name());
         add(&arguments, Some(&|| generate(&work.join("a.puml"), format)));
     }
-    add(&format!("generate SUBJECT --suite {SUITE} --format rust"), None);
+    // The larger transition suite is past this format's limit.
+    add("generate SUBJECT --suite statechart:state --format rust", None);
     add("check SUBJECT", None);
     add("mutants SUBJECT", None);
     add("measure SUBJECT --no-doctests", None);
