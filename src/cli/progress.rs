@@ -19,7 +19,9 @@ impl Terminal {
     }
 
     fn print(&self, line: &str) {
-        anstream::eprintln!("{:>7.1}s  {line}", self.0.elapsed().as_secs_f64());
+        // A suspended bar is locked, and cannot tell the time.
+        let seconds = self.0.elapsed().as_secs_f64();
+        self.0.suspend(|| anstream::eprintln!("{seconds:>7.1}s  {line}"));
     }
 }
 
@@ -39,7 +41,7 @@ impl Progress for Terminal {
     }
 
     fn pause(&self, cause: &str) {
-        self.0.suspend(|| self.print(cause));
+        self.print(cause);
     }
 
     fn advance(&self) {

@@ -19,7 +19,6 @@ pub struct Lean {
 }
 
 /// The libraries of a build that lie outside the workspace and are not optimised, with their sizes.
-#[derive(Default)]
 pub struct Unoptimised(Vec<(String, u64)>);
 
 const LOCK_FILE: &str = "Cargo.lock";
@@ -29,8 +28,9 @@ impl Lean {
         let mut files = BTreeMap::new();
         for package in project.selected() {
             let unnamed = unnamed(package, index, has_doctests);
-            if let Ok(mut manifest) = fs_err::read_to_string(&package.manifest_path)?.parse::<toml::Table>()
-                && !unnamed.is_empty()
+            if !unnamed.is_empty()
+                && let Ok(mut manifest) =
+                    fs_err::read_to_string(&package.manifest_path)?.parse::<toml::Table>()
             {
                 remove(&mut manifest, &unnamed);
                 files

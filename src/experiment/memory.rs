@@ -142,6 +142,10 @@ impl Progress for Listener<'_> {
         self.progress.stage(name, pieces);
     }
 
+    fn pause(&self, cause: &str) {
+        self.progress.pause(cause);
+    }
+
     fn advance(&self) {
         self.progress.advance();
     }
