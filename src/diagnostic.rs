@@ -1,6 +1,8 @@
 //! Messages that name a place, a cause and a remedy.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -67,6 +69,11 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// Its file, and where it starts there.
+    pub(crate) fn place(&self) -> Option<(PathBuf, usize)> {
+        self.span.as_ref().map(|span| (span.file.path.clone(), span.range.start))
+    }
+
     /// With terminal colours, which `anstream` strips where they do not belong.
     pub fn styled(&self) -> String {
         self.render(&Renderer::styled())
@@ -95,6 +102,13 @@ impl Diagnostic {
         }
         renderer.render(&[group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)))])
     }
+}
+
+/// The first of each that say the same of the same place.
+pub(crate) fn without_repeats(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    diagnostics.retain(|it| seen.insert((it.place(), it.message.clone(), it.label.clone())));
+    diagnostics
 }
 
 impl fmt::Display for Diagnostic {

@@ -17,7 +17,7 @@ use super::server::Program;
 use super::switched::{TICKS_PER_BYTE, effort, opt_level};
 use super::witness::{Testimony, witness};
 use crate::code::{CrateId, CrateKind, CrateRoot, Edit, Index};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, without_repeats};
 use crate::generate::{Bounds, Generator, Restrictions, Test};
 use crate::model::System;
 use crate::protocol::{Access, Digest, Job, Limits, Mode, Outcome, Recording, Role};
@@ -287,11 +287,9 @@ impl Battery for Generated<'_> {
                 let name = help.spans.iter().find_map(|span| span.suggested_replacement.as_ref());
                 mistake.notes.extend(name.map(|name| format!("did you mean `{name}`?")));
             }
-            if mistakes.iter().all(|known| known.to_string() != mistake.to_string()) {
-                mistakes.push(mistake);
-            }
+            mistakes.push(mistake);
         }
-        if mistakes.is_empty() { Ok(false) } else { Err(mistakes.into()) }
+        if mistakes.is_empty() { Ok(false) } else { Err(without_repeats(mistakes).into()) }
     }
 
     fn baseline(&mut self, project: &mut Project, build: &mut Build, slots: u32) -> Result<Baseline> {

@@ -1,5 +1,7 @@
 //! Binds diagrams that exist: which type each chart is of, and which calls its arrows stand for.
 
+use std::collections::BTreeSet;
+
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Proposal;
@@ -112,7 +114,8 @@ fn name_chart(table: &mut Table, diagram: &Diagram) {
 
 fn leaves(chart: &StateDiagram) -> impl Iterator<Item = VertexId> {
     let states = VertexId::enumerate(&chart.vertices).filter(|(_, it)| it.kind == VertexKind::State);
-    states.map(|(id, _)| id).filter(|&id| chart.vertices.iter().all(|other| other.parent != Some(id)))
+    let parents: BTreeSet<VertexId> = chart.vertices.iter().filter_map(|it| it.parent).collect();
+    states.map(|(id, _)| id).filter(move |id| !parents.contains(id))
 }
 
 fn variant(machine: &Machine, chart: &StateDiagram, state: VertexId) -> Option<usize> {

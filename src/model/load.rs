@@ -1,13 +1,12 @@
 //! From files to a `System`.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::diagram::Model;
 use super::read::Reading;
 use super::{System, lower};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, without_repeats};
 use crate::source::SourceFile;
 use crate::{Error, Result};
 
@@ -73,10 +72,8 @@ impl Loaded {
 
 /// Sorts them by place, without repeats.
 fn without_errors(mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
-    let place = |it: &Diagnostic| it.span.as_ref().map(|span| (span.file.path.clone(), span.range.start));
-    diagnostics.sort_by_cached_key(place);
-    let mut seen = HashSet::new();
-    diagnostics.retain(|it| seen.insert((place(it), it.message.clone())));
+    diagnostics.sort_by_cached_key(Diagnostic::place);
+    let mut diagnostics = without_repeats(diagnostics);
     if diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
         return Err(Error::from(diagnostics));

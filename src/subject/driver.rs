@@ -9,7 +9,7 @@ use super::observation::{Aspect, Observation};
 use super::observer::{Observed, Observer, keep};
 use super::snippet::{Role, Snippet, identifier, words};
 use super::wire::variant_code;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, without_repeats};
 use crate::generate::Test;
 use crate::model::{ObjectId, SetupId, Type};
 use crate::source::Span;
@@ -125,7 +125,8 @@ impl Driver {
         let names: Vec<String> = setups.iter().map(|setup| format!("__setup_{}", setup.0)).collect();
         driver.line(&format!("__mutarena::main!(&[{}]);", names.join(", ")));
         driver.import_names(&binding.lookup);
-        if errors.is_empty() { Ok(driver) } else { Err(errors) }
+        // A class's mistake is met once for each of its objects.
+        if errors.is_empty() { Ok(driver) } else { Err(without_repeats(errors)) }
     }
 
     /// The user's text from which this part of the source comes.

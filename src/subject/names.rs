@@ -4,7 +4,7 @@ use super::Subject;
 use super::call::Refusal;
 use super::config::{ClassConfig, Departure, Rust, Text};
 use super::observer::keep;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, without_repeats};
 use crate::generate::Restrictions;
 use crate::model::{Class, ClassId, SetupId, StateId, System, TransitionId};
 
@@ -21,7 +21,7 @@ pub fn check(subject: &Subject) -> Result<Restrictions, Vec<Diagnostic>> {
         }
     }
     subject.config.departures.iter().for_each(|departure| _ = checker.departure(departure));
-    if checker.errors.is_empty() { Ok(checker.restrictions) } else { Err(checker.errors) }
+    if checker.errors.is_empty() { Ok(checker.restrictions) } else { Err(without_repeats(checker.errors)) }
 }
 
 struct Checker<'a> {

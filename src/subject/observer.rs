@@ -218,13 +218,7 @@ fn holds_objects(ty: &Type) -> bool {
     }
 }
 
-/// The value, or else nothing and one more error. A class's mistake is met once for each of its objects.
+/// The value, or else nothing and one more error.
 pub fn keep<T>(result: Bound<T>, errors: &mut Vec<Diagnostic>) -> Option<T> {
-    let is_new = |error: &Diagnostic| errors.iter().all(|known| known.to_string() != error.to_string());
-    match result {
-        Ok(value) => return Some(value),
-        Err(error) if is_new(&error) => errors.push(error),
-        Err(_) => {}
-    }
-    None
+    result.map_err(|error| errors.push(error)).ok()
 }
