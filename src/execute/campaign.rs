@@ -22,7 +22,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
 use crate::mutate::{self, CompileError, Instrumented, Mutant, Placement, Probes};
 use crate::progress::Progress;
-use crate::protocol::{Job, Limits, Mode, Recording, Role, Task};
+use crate::protocol::{Job, Limits, MAX_SLOTS, Mode, Recording, Role, Task};
 use crate::{Error, Result};
 
 /// One kind of tests, and how to build them.
@@ -282,6 +282,11 @@ impl<'a> Campaign<'a> {
     where
         'a: 'i,
     {
+        if mutants.len() > MAX_SLOTS {
+            let error =
+                format!("one build holds {MAX_SLOTS} mutants at most, and there are {}", mutants.len());
+            return Err(Diagnostic::error(error).label("choose fewer, or split them with `--shard`").into());
+        }
         let differs = |file: &&std::sync::Arc<crate::source::SourceFile>| {
             self.index.file_at(&file.path).is_none_or(|original| self.index.files[original].text != file.text)
         };

@@ -21,7 +21,7 @@ use super::switched::{Optimisation, Optimiser, TICKS_PER_BYTE, opt_level, source
 use crate::code::{Edit, Index};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::protocol::{Job, Limits, Outcome, Recording, Role};
+use crate::protocol::{HASTY_VARIABLE, Job, Limits, Outcome, Recording, Role};
 use crate::subject::Config;
 use crate::{Error, Result};
 
@@ -41,6 +41,13 @@ pub struct OwnTests {
 
 /// What any build costs, in bytes of source.
 const FIXED_BYTES: u64 = 30_000;
+/// The multiple of the work that pays for optimising, from which it also pays to optimise across codegen units.
+const HASTY_BELOW: u64 = 4;
+
+/// Comments cost nothing to optimise, and may be half of a documented crate.
+fn code_bytes(text: &str) -> u64 {
+    text.lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| line.len() as u64).sum()
+}
 
 impl OwnTests {
     pub fn new(project: &Project, index: &Index, has_doctests: bool, config: &Config) -> Result<Self> {
@@ -50,7 +57,7 @@ impl OwnTests {
             environment: config.test_env.clone(),
             lean: Lean::find(project, index, has_doctests)?,
             uses_stand_in: true,
-            source_bytes: index.files.iter().map(|file| file.text.len() as u64).sum(),
+            source_bytes: index.files.iter().map(|file| code_bytes(&file.text)).sum(),
             targets: Vec::new(),
             names: Vec::new(),
             caveats: Vec::new(),
@@ -71,6 +78,7 @@ impl OwnTests {
         let cargo_test = |flags: &[String], notes: &str| -> Result<_> {
             let mut command = project.build_command("test", &project.packages, role);
             project.tune(&mut command, optimisation.map(|it| it.level));
+            command.envs(optimisation.filter(|it| it.is_hasty).map(|_| (HASTY_VARIABLE, "1")));
             Ok((Survey::prepare(project, command.args(flags).envs(&self.environment), notes)?, command))
         };
         let has_doctests = self.has_doctests && targets.is_none() && project.has_doctests();
@@ -224,9 +232,10 @@ impl Optimiser for OwnTests {
         let heavy: Vec<_> = loaded.filter(|(load, target)| *load > bytes(target) * TICKS_PER_BYTE).collect();
         let total = heavy.iter().fold(0u64, |total, (load, _)| total.saturating_add(*load));
         let built = self.source_bytes.max(heavy.iter().map(|(_, target)| bytes(target)).sum());
-        let level = opt_level(total, (built + FIXED_BYTES) * TICKS_PER_BYTE)?;
+        let break_even = (built + FIXED_BYTES) * TICKS_PER_BYTE;
+        let (level, is_hasty) = (opt_level(total, break_even)?, total / break_even < HASTY_BELOW);
         let flags: BTreeSet<String> = heavy.into_iter().map(|(_, target)| target.flag.clone()).collect();
-        Some(Optimisation { level, effort: total, targets: flags.into_iter().collect() })
+        Some(Optimisation { level, is_hasty, effort: total, targets: flags.into_iter().collect() })
     }
 
     fn optimise(

@@ -40,6 +40,8 @@ pub trait Optimiser {
 
 pub struct Optimisation {
     pub level: u8,
+    /// Whether each codegen unit is optimised by itself, which saves a third of the time to compile.
+    pub is_hasty: bool,
     /// What it is to save on.
     pub effort: u64,
     /// Cargo's flags for some test targets.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-/// The most switched mutants in one build.
+/// The most switched mutants in one build, which must be a power of two.
 pub const MAX_SLOTS: usize = 1 << 20;
 
 /// The most entries in one log of calls.
@@ -13,6 +13,8 @@ pub const RUNNER_MARK: &[u8] = b"mutarena test runner\0";
 
 /// Tells the compiler's wrapper where the runtime's library is.
 pub const LIBRARY_VARIABLE: &str = "MUTARENA_RUNTIME";
+/// Tells it to leave out the compiler's default pass across codegen units. Cargo could do so only for all packages.
+pub const HASTY_VARIABLE: &str = "MUTARENA_HASTY";
 
 /// What the compiler's wrapper does besides capping lints and offering the runtime.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -50,12 +50,14 @@ static ATTACH: extern "C" fn() = attach;
 /// Which arm a site takes whose mutants have the slots from `first` on: 0 for the original, or 1 to `count`.
 #[inline]
 pub const fn at(first: u32, count: u32) -> u32 {
-    // SAFETY: racing threads store the same number, and `active` changes only between tests.
+    // An unoptimised build spills every value at a branch, so this has none, not even a bounds check.
+    // SAFETY: the mask keeps it in the array, racing threads store the same number, and `active` changes only
+    // between tests.
     let arm = unsafe {
-        BOARD.reached[first as usize] = count as u16;
+        *(&raw mut BOARD.reached).cast::<u16>().wrapping_add(first as usize & (MAX_SLOTS - 1)) = count as u16;
         BOARD.active.wrapping_sub(first)
     };
-    if arm <= count { arm } else { 0 }
+    arm * (arm <= count) as u32
 }
 
 /// Counts one call or one turn of a loop, and ends the process when the budget is spent.

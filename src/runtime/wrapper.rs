@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, exit};
 
-use crate::protocol::{LIBRARY_VARIABLE, Role};
+use crate::protocol::{HASTY_VARIABLE, LIBRARY_VARIABLE, Role};
 
 /// Cargo gives the compiler and its arguments.
 pub fn main(role: Role) -> ! {
@@ -19,6 +19,10 @@ pub fn main(role: Role) -> ! {
     let library = PathBuf::from(std::env::var_os(LIBRARY_VARIABLE).expect("the harness names the runtime"));
     let mut compiler = Command::new(&words[0]);
     compiler.args(&words[1..]).args(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
+    // Cargo asks for no bitcode unless the user's profile has link-time optimisation, which then stays.
+    if std::env::var_os(HASTY_VARIABLE).is_some() && has("embed-bitcode=no") {
+        compiler.arg("-Clto=off");
+    }
     let mut add = |flag: &str, path: PathBuf| {
         _ = compiler.arg(OsString::from_iter([flag.into(), path.into_os_string()]))
     };
