@@ -313,7 +313,8 @@ impl<'a> Campaign<'a> {
             let errors: Vec<_> =
                 failed.errors.iter().map(|error| CompileError::new(error, path_of)).collect();
             let is_of_original = patience.is_none();
-            let can_retry = is_of_original && self.answer_for(battery, &failed, false)?
+            let can_retry = self.project.runtime.answer_for(&failed)
+                || is_of_original && self.answer_for(battery, &failed, false)?
                 || instrumented.withdraw(&errors)
                 || errors.is_empty() && instrumented.withdraw_files_named_in(&failed.failure())
                 || is_of_original && self.answer_for(battery, &failed, true)?;

@@ -18,7 +18,7 @@ use super::runtime::Runtime;
 use super::{environment, room};
 use crate::diagnostic::Diagnostic;
 use crate::error::ErrorKind;
-use crate::protocol::{LIBRARY_VARIABLE, Role};
+use crate::protocol::Role;
 use crate::{Error, Result};
 
 /// Cargo's own flags for choosing packages and features.
@@ -116,8 +116,7 @@ impl Cargo {
         runtime: &Runtime,
     ) -> Command {
         let mut command = self.command_for(subcommand, packages);
-        command.arg("--message-format=json").env("RUSTC_WORKSPACE_WRAPPER", &runtime.launcher);
-        command.env(Role::VARIABLE, role.name()).env(LIBRARY_VARIABLE, &runtime.library);
+        runtime.wrap(command.arg("--message-format=json"), role);
         command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_PROFILE_TEST_DEBUG", "0");
         command
     }

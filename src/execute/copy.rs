@@ -198,7 +198,7 @@ impl WorkingCopy {
     fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
         let stamp = |entry: DirEntry| {
             let path = entry.path().strip_prefix(&self.root).ok()?.to_owned();
-            Some((path, Stamp::of(&entry.metadata().ok()?)))
+            Some((path, Stamp::of(&entry.path().symlink_metadata().ok()?)))
         };
         WalkDir::new(&self.root).into_iter().flatten().filter_map(stamp).collect()
     }

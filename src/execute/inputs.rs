@@ -130,7 +130,7 @@ impl Walk {
         }
         let entries = WalkDir::new(&top).sort_by_file_name().into_iter();
         for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_foreign(entry.path())).flatten() {
-            let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
+            let (path, Ok(metadata)) = (entry.path(), entry.path().symlink_metadata()) else { continue };
             self.outside_entries += usize::from(is_outside);
             self.outside_bytes += u64::from(is_outside) * metadata.len();
             if self.outside_entries > MAX_ENTRIES || self.outside_bytes > MAX_BYTES {

@@ -81,8 +81,7 @@ impl Project {
             let root = copy.original_of(&workspace.root).ok_or_else(outside)?;
             copy = WorkingCopy::in_place(&root, &workshop.empty_folder("tree")?)?;
         }
-        let (folder, deps) = (workshop.empty_folder("runtime")?, cargo.target.join("debug/deps"));
-        let runtime = Runtime::install(&cargo.folder, &version, &folder, &deps)?;
+        let runtime = Runtime::install(&cargo.folder, &version, &workshop.empty_folder("runtime")?)?;
         // Tests may look for the binaries where cargo usually puts them.
         fs_err::os::unix::fs::symlink(&cargo.target, copy.root().join("target"))?;
         let folder = if cargo.flags.workspace { &workspace.root } else { &cargo.folder };

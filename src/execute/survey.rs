@@ -11,6 +11,7 @@ use super::cargo::Transcript;
 use super::doctests;
 use super::pool::Case;
 use super::project::Project;
+use super::runtime::is_for_wrapping;
 use super::server::{Program, Server};
 use crate::protocol::{Access, RUNNER_MARK, Reader, Writer};
 use crate::{Error, Result};
@@ -216,8 +217,7 @@ fn launches(notes: &Path) -> Result<Vec<Launch>> {
             let (name, value) = field.split_at(memchr::memchr(b'=', field)?);
             Some((OsStr::from_bytes(name).to_owned(), OsStr::from_bytes(&value[1..]).to_owned()))
         };
-        let is_ours =
-            |name: &OsStr| name.as_bytes().starts_with(b"MUTARENA_") || name == "RUSTC_WORKSPACE_WRAPPER";
+        let is_ours = |name: &OsStr| name.as_bytes().starts_with(b"MUTARENA_") || is_for_wrapping(name);
         let mut environment: Vec<_> =
             fields.filter_map(variable).filter(|(name, _)| !is_ours(name)).collect();
         environment.sort();

@@ -137,7 +137,7 @@ impl Locator<'_> {
     fn places(&self, name: &Path) -> Vec<PathBuf> {
         // The first folder may be git's `b`, or the name of a copy.
         let shortened: PathBuf = name.components().skip(1).collect();
-        let names = [name, &shortened].into_iter().filter(|name| *name != "");
+        let names = [name, &shortened].into_iter().filter(|name| !name.is_empty());
         let from = |start: &Path| -> Vec<PathBuf> {
             names.clone().filter_map(|name| start.join(name).canonicalize().ok()).collect()
         };

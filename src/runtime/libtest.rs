@@ -1,12 +1,14 @@
 //! Stands in for libtest: the items that `#[test]` expands to, and a runner that serves the harness.
 
 use std::panic::catch_unwind;
-use std::process::{ExitCode, Termination};
+use std::process::Termination;
 
 use crate::protocol::{Job, Outcome, RUNNER_MARK, Writer};
 use crate::purity::Image;
 use crate::server::{self, Tests};
 use crate::switch::board;
+
+pub use std::process::ExitCode;
 
 pub use TestFn::*;
 pub use TestName::*;
@@ -56,9 +58,14 @@ pub fn assert_test_result<T: Termination>(result: T) -> Result<(), String> {
     if result.report() == ExitCode::SUCCESS { Ok(()) } else { Err("the test returned an error".to_owned()) }
 }
 
+/// What `main` calls in a project that pins an older compiler, such as Rust 1.95.
 pub fn test_main_static(tests: &[&TestDescAndFn]) {
+    _ = test_main_env_args(tests);
+}
+
+pub fn test_main_env_args(tests: &[&TestDescAndFn]) -> ExitCode {
     if board().is_attached {
-        return run_as_libtest(tests);
+        run_as_libtest(tests);
     }
     let has_run_subject_code = board().fuel != 0;
     let mut greeting = Writer(RUNNER_MARK.to_vec());
@@ -134,7 +141,7 @@ impl TestDescAndFn {
 }
 
 /// Some tests start their own program again, with libtest's arguments, to run in a process of their own.
-fn run_as_libtest(tests: &[&TestDescAndFn]) {
+fn run_as_libtest(tests: &[&TestDescAndFn]) -> ! {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let has = |flag: &str| args.iter().any(|arg| arg == flag);
     let takes_value = ["--test-threads", "--color", "--format", "--skip"];

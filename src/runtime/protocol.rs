@@ -16,6 +16,11 @@ pub const LIBRARY_VARIABLE: &str = "MUTARENA_RUNTIME";
 /// Tells it to leave out the compiler's default pass across codegen units. Cargo could do so only for all packages.
 pub const HASTY_VARIABLE: &str = "MUTARENA_HASTY";
 
+/// The launcher's name where it wraps the compiler for every package, only to say where the runtime is.
+pub const FINDER: &str = "finder";
+/// Its name where it does the same for rustdoc, and the variable that names the real one.
+pub const RUSTDOC: (&str, &str) = ("rustdoc", "MUTARENA_RUSTDOC");
+
 /// What the compiler's wrapper does besides capping lints and offering the runtime.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

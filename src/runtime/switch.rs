@@ -109,8 +109,8 @@ pub(crate) fn share() {
 pub(crate) fn note_work(fuel: u64, notes: &mut Writer) {
     let board = board();
     notes.numbers(&[Note::Work as u64, fuel.wrapping_sub(board.fuel), board.calls]);
-    for first in 0..board.slot_limit as usize {
-        for arm in 1..u64::from(board.reached[first]) + 1 {
+    for (first, &count) in board.reached[..board.slot_limit as usize].iter().enumerate() {
+        for arm in 1..u64::from(count) + 1 {
             notes.number(first as u64 + arm);
         }
     }

@@ -62,7 +62,7 @@ unsafe extern "C" {
     pub safe fn ftruncate(fd: c_int, length: c_long) -> c_int;
     pub fn fork() -> c_int;
     pub fn open(path: *const c_char, flags: c_int, ...) -> c_int;
-    pub fn read(fd: c_int, into: *mut u8, length: usize) -> isize;
+    pub fn read(fd: c_int, into: *mut c_void, length: usize) -> isize;
     pub fn readlink(path: *const c_char, into: *mut u8, length: usize) -> isize;
     pub fn close(fd: c_int) -> c_int;
     pub fn dup3(from: c_int, to: c_int, flags: c_int) -> c_int;
@@ -116,7 +116,7 @@ pub fn read_proc<'a>(path: &str, into: &'a mut [u8]) -> &'a [u8] {
     // SAFETY: the path is terminated, the length is the buffer's, and the descriptor is our own.
     let length = unsafe {
         let fd = open(path.as_ptr().cast(), O_CLOEXEC);
-        let length = read(fd, into.as_mut_ptr(), into.len());
+        let length = read(fd, into.as_mut_ptr().cast(), into.len());
         close(fd);
         length
     };

@@ -4,32 +4,44 @@
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 
-use crate::protocol::{HASTY_VARIABLE, LIBRARY_VARIABLE, Role};
+use crate::protocol::{FINDER, HASTY_VARIABLE, LIBRARY_VARIABLE, RUSTDOC, Role};
 
-/// Cargo gives the compiler and its arguments.
+/// Cargo gives the compiler and its arguments, or to rustdoc the arguments alone.
 pub fn main(role: Role) -> ! {
-    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let called = PathBuf::from(words.remove(0));
+    if called.ends_with(RUSTDOC.0) {
+        words.insert(0, std::env::var_os(RUSTDOC.1).expect("the harness names rustdoc"));
+    }
+    let library = PathBuf::from(std::env::var_os(LIBRARY_VARIABLE).expect("the harness names the runtime"));
+    let mut tool = Command::new(&words[0]);
+    // Whatever uses an instrumented crate must find the runtime, of which cargo knows nothing.
+    tool.args(&words[1..]).arg(flag("-Ldependency=", &library.with_file_name("")));
+    if !called.ends_with(RUSTDOC.0) && !called.ends_with(FINDER) {
+        for_member(&mut tool, role, &words, &library);
+    }
+    panic!("cannot start {}: {}", words[0].display(), tool.exec())
+}
+
+fn for_member(compiler: &mut Command, role: Role, words: &[OsString], library: &Path) {
     let has = |start: &str| words.iter().any(|word| word.as_encoded_bytes().starts_with(start.as_bytes()));
     if role == Role::Survey && has("--emit=dep-info") && !has("build_script_") {
         exit(1);
     }
-    let library = PathBuf::from(std::env::var_os(LIBRARY_VARIABLE).expect("the harness names the runtime"));
-    let mut compiler = Command::new(&words[0]);
-    compiler.args(&words[1..]).args(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
+    compiler.args(["--cap-lints=allow", "--force-warn=long_running_const_eval"]);
     // Cargo asks for no bitcode unless the user's profile has link-time optimisation, which then stays.
     if std::env::var_os(HASTY_VARIABLE).is_some() && has("embed-bitcode=no") {
         compiler.arg("-Clto=off");
     }
-    let mut add = |flag: &str, path: PathBuf| {
-        _ = compiler.arg(OsString::from_iter([flag.into(), path.into_os_string()]))
-    };
-    add("-Ldependency=", library.with_file_name(""));
-    add("--extern=__mutarena=", library.clone());
+    compiler.arg(flag("--extern=__mutarena=", library));
     if role == Role::StandIn && words.iter().any(|word| word == "--test") {
-        add("--extern=test=", library);
+        compiler.arg(flag("--extern=test=", library));
     }
-    panic!("cannot start the compiler: {}", compiler.exec())
+}
+
+fn flag(start: &str, path: &Path) -> OsString {
+    OsString::from_iter([start.as_ref(), path.as_os_str()])
 }

@@ -78,7 +78,7 @@ impl Subject {
         let is_subject = |folder: &Path| folder.join(CONFIG_FILE).is_file();
         let is_project = |folder: &Path| is_subject(folder) || folder.join("Cargo.toml").is_file();
         if path.is_file() && (path.ends_with(CONFIG_FILE) || path.ends_with("Cargo.toml")) {
-            return Ok(vec![path.parent().filter(|it| *it != "").unwrap_or(".".as_ref()).to_owned()]);
+            return Ok(vec![path.parent().filter(|it| !it.is_empty()).unwrap_or(".".as_ref()).to_owned()]);
         }
         if is_project(path) {
             return Ok(vec![path.to_owned()]);

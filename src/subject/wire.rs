@@ -30,7 +30,7 @@ pub fn read(ty: &Type, from: &mut Reader) -> Option<Value> {
             from.byte();
             Value::Unknown
         }
-        (Type::Unit, Tag::Int) => Some(Value::Unit).filter(|_| from.int() == 0)?,
+        (Type::Unit, Tag::Int) => (from.int() == 0).then_some(Value::Unit)?,
         (Type::Bool, Tag::Int) => Value::Bool(from.int() != 0),
         (Type::Int(_), Tag::Int) => Value::Int(from.int()),
         (Type::Enum(_), Tag::Int) => Value::Enum(from.int() as u32),

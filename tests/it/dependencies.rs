@@ -1,4 +1,4 @@
-//! Dev-dependencies that no test uses are not built, and that changes no verdict.
+//! Dev-dependencies are built only if a test uses them, and that changes no verdict.
 
 use crate::sandbox::Sandbox;
 
@@ -52,4 +52,13 @@ fn one_that_only_turns_on_a_feature_of_another_is_built() {
     let manifest = "[dependencies]\ntwo.path = '../two'\n[dev-dependencies]\ntuner.path = '../tuner'\n";
     project("#[test] fn sums() { assert_eq!(sum(1), two::TWO) }", manifest, &dependencies)
         .check_marks(OPTIONS);
+}
+
+#[test]
+fn one_that_depends_on_the_project_reaches_its_mutants() {
+    let more = "[dependencies]\nsample.path = '../sample'";
+    let dependency = [("checker", more, "pub fn check() { assert_eq!(sample::sum(1), 2) }")];
+    let sandbox = project("", "[dev-dependencies]\nchecker.path = '../checker'\n", &dependency);
+    sandbox.write("tests/sums.rs", "#[test] fn sums() { checker::check() }");
+    sandbox.check_marks(OPTIONS);
 }

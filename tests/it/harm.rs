@@ -60,7 +60,7 @@ fn tests_that_clash_or_flood_cause_no_false_kill() {
     let source = format!(
         r#"pub fn idle(a: i32) -> i32 {{ if a > 0 {{ 1 }} else if a < -1 {{ 2 }} else {{ 3 }} }} // survived: with
         pub fn talk(is_loud: bool) {{
-            if is_loud {{ for _ in 0..2000 {{ println!("{{:60000}}", ""); }} }} // survived: with `true`
+            if is_loud {{ for _ in 0..2000 {{ println!("{{}}", " ".repeat(60_000)); }} }} // survived: with `true`
         }}
         fn hold() {{ idle(0); std::thread::sleep(std::time::Duration::from_millis(10)) }}
         #[test] fn port() {{ let _held = std::net::TcpListener::bind("127.0.0.1:{port}").unwrap(); hold() }}

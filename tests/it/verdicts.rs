@@ -269,3 +269,12 @@ fn verify_agrees_with_a_right_run_and_catches_a_wrong_one() {
     sandbox.replace("src/lib.rs", "push(2)", "push(3)");
     sandbox.mutarena("verify").expect(2, &["changed since this run"]);
 }
+
+/// The real libtest is the fallback, which gives the same verdicts and so would hide that ours no longer fits.
+#[test]
+fn our_runner_fits_what_this_compiler_makes_of_tests() {
+    let source = r#"pub fn sum(a: i32) -> i32 { a + 1 } // killed: `+` with `-`
+        #[test] fn sums() { assert_eq!(sum(1), 2) }
+        #[test] fn is_served() { assert_eq!(std::env::args().count(), 1, "libtest would be given a name") }"#;
+    Sandbox::new(&[("src/lib.rs", source)]).check_marks("--operators arithmetic");
+}

@@ -86,7 +86,7 @@ fn by_kind(tally: &Tally, study: Option<&Study>, [made, seeded]: [Option<&Mutant
     let mut common = all.clone();
     tally.suites.iter().flat_map(|series| &series.repeats).for_each(|it| common.intersect_with(&it.reached));
     let kinds = [
-        ("reached by all", Some(&common).filter(|_| tally.suites.len() > 1)),
+        ("reached by all", (tally.suites.len() > 1).then_some(&common)),
         ("dominators", study.map(|study| &study.dominators)),
         ("seeded", seeded),
         ("by operator", made.filter(|_| seeded.is_some())),
