@@ -6,12 +6,14 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
+import classDiagram from '@mermaid-js/diagram-class';
+import flowchart from '@mermaid-js/diagram-flowchart';
+import sequence from '@mermaid-js/diagram-sequence';
+import state from '@mermaid-js/diagram-state';
 import { JSDOM } from 'jsdom';
+import mermaid from 'mermaid';
 
-globalThis.window = new JSDOM('').window;
-globalThis.document = window.document;
-globalThis.Option = window.Option;
-const { default: mermaid } = await import('mermaid');
+const { DOMParser } = new JSDOM('').window;
 
 const files = process.argv.slice(2).filter(fs.existsSync).flatMap((folder) =>
   fs.readdirSync(folder, { recursive: true }).sort().map((name) => path.join(folder, name)));
@@ -46,44 +48,44 @@ function mermaidSources(file) {
 
 /** A label's letters and digits, as we split it at its brackets and slash. Mermaid keeps entities encoded. */
 function letters(...parts) {
-  const decoded = parts.join(' ').replace(/ﬂ°°(\d+)¶ß/g, (_, code) => String.fromCodePoint(code));
-  return decoded.replace(/<\/?(br|b|i)\s*\/?>|ﬂ°\w+¶ß|&\w+;|[^\p{L}\p{N}]/gu, '');
+  const decoded = parts.join(' ').replace(/&#(\d+);/g, (_, code) => String.fromCodePoint(code));
+  return decoded.replace(/<\/?(br|b|i)\s*\/?>|&\w+;|[^\p{L}\p{N}]/gu, '');
 }
 
+const parsers = { state, sequence, class: classDiagram, activity: flowchart };
+
 const comparisons = {
-  state(ours, db) {
-    const { nodes, edges } = db.getData();
-    const shapes = new Map(nodes.map((node) => [node.id, node.shape]));
-    const isStar = (id) => ['stateStart', 'stateEnd'].includes(shapes.get(id));
-    const isState = (id) => !isStar(id) && !['note', 'noteGroup', 'divider'].includes(shapes.get(id));
-    const name = (id) => (isStar(id) ? '[*]' : id);
-    same(ours.states, [...shapes.keys()].filter(isState));
+  state(ours, { states, transitions }) {
+    const stars = new Set(states.filter((it) => ['start', 'end'].includes(it.kind)).map((it) => it.id));
+    const name = (id) => (stars.has(id) ? '[*]' : id);
+    same(ours.states, states.map((it) => it.id).filter((id) => !stars.has(id)));
     same(
       ours.transitions.filter((it) => it.kind !== 'internal').map((it) => [it.from, it.to, letters(it.event, it.guard, it.action)]),
-      edges.filter((it) => !it.classes.includes('note-edge')).map((it) => [name(it.start), name(it.end), letters(it.label)]),
+      transitions.map((it) => [name(it.from), name(it.to), letters(it.label)]),
     );
   },
-  sequence(ours, db) {
-    const isArrow = (message) => message.from && message.to && message.type !== db.LINETYPE.NOTE;
-    same(ours.participants, [...db.getActors().keys()]);
+  sequence(ours, model) {
+    const messages = ({ statements }) =>
+      statements.flatMap((it) => (it.kind === 'message' ? [it] : (it.sections ?? []).flatMap(messages)));
+    same(ours.participants, model.participants.map((it) => it.id));
     assert.deepEqual(
       ours.messages.map((it) => [it.from, it.to, letters(it.event)]),
-      db.getMessages().filter(isArrow).map((it) => [it.from, it.to, letters(it.message)]),
+      messages(model).map((it) => [it.from, it.to, letters(it.text)]),
     );
   },
-  class(ours, db) {
-    same(ours.classes, [...db.getClasses().keys()]);
-    for (const [name, { methods }] of db.getClasses()) {
-      for (const { id } of methods) assert.ok(ours.members.some((it) => it.includes(`${name}.${id}(`)), id);
+  class(ours, { classes }) {
+    same(ours.classes, classes.map((it) => it.id));
+    for (const { id, methods } of classes) {
+      for (const { name } of methods) assert.ok(ours.members.some((it) => it.includes(`${id}.${name}(`)), name);
     }
   },
-  activity(ours, db) {
+  activity(ours, { vertices, edges }) {
     // Starts and ends have no text of ours, so we know them only by their kind.
     const mark = (name) => (/^\((start|end) at line|^(start|end)$/i.test(name) ? '*' : letters(name));
-    const name = (id) => mark(db.getVertices().get(id).text);
+    const name = (id) => mark(vertices.find((it) => it.id === id).text);
     same(
       ours.transitions.map((it) => [mark(it.from), mark(it.to), letters(it.guard)]),
-      db.getEdges().filter((it) => it.stroke !== 'invisible').map((it) => [name(it.start), name(it.end), letters(it.text)]),
+      edges.filter((it) => it.stroke !== 'invisible').map((it) => [name(it.start), name(it.end), letters(it.text)]),
     );
   },
 };
@@ -95,7 +97,8 @@ describe("what we read is what Mermaid's parser reads", () => {
       assert.equal(diagrams.length, mermaidSources(file).length);
       for (const [at, source] of mermaidSources(file).entries()) {
         await mermaid.parse(source);
-        comparisons[diagrams[at].kind](diagrams[at], (await mermaid.mermaidAPI.getDiagramFromText(source)).db);
+        const { kind } = diagrams[at];
+        comparisons[kind](diagrams[at], parsers[kind].parse(source, { config: {} }).model);
       }
     });
   }
@@ -104,7 +107,7 @@ describe("what we read is what Mermaid's parser reads", () => {
 describe('every transition and message of an XMI file is read', () => {
   for (const file of xmi.filter((it) => !uml1.includes(it))) {
     test(file, () => {
-      const page = new window.DOMParser().parseFromString(text(file), 'text/xml');
+      const page = new DOMParser().parseFromString(text(file), 'text/xml');
       const all = (tag) => [...page.getElementsByTagName(tag)];
       const names = new Map(all('subvertex').map((it) => [it.getAttribute('xmi:id'), it.getAttribute('name')]));
       const given = new Set(names.values());
