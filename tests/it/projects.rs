@@ -79,7 +79,10 @@ fn code_that_runs_in_the_compiler_is_judged_by_compiling_it() {
 #[test]
 fn runaway_memory_is_stopped_and_detected() {
     let results = check("runaway-memory");
-    assert!(matches!(verdicts(&results, "src/lib.rs".as_ref(), 5, &REVERSALS)[..], ["timeout" | "killed"]));
+    std::assert_matches!(
+        verdicts(&results, "src/lib.rs".as_ref(), 5, &REVERSALS)[..],
+        ["timeout" | "killed"]
+    );
 }
 
 #[test]

@@ -109,13 +109,17 @@ fn add_probes(index: &Index) -> Vec<CallSite> {
     let is_unseen = |callee| matches!(callee, Callee::Own(id) if evaluated.contains(&id));
     let (mut sites, mut edits) = (Vec::new(), Vec::new());
     for (id, function) in FunctionId::enumerate(&index.functions) {
-        if function.is_test || function.body.is_none() || evaluated.contains(&id) {
+        if function.body.is_none() || evaluated.contains(&id) {
             continue;
         }
         let file = index.file_of(function.module);
         let mut edit = |range, replacement| edits.push(Edit { file: file.path.clone(), range, replacement });
         function.signature.constness.iter().for_each(|keyword| edit(range::of(keyword), String::new()));
         edit(function.entry..function.entry, format!("crate::__probe::enter({});", id.0));
+        // Its calls have no mutants, but a test double must be seen to be entered.
+        if function.is_test {
+            continue;
+        }
         for node in signatures.body(id).nodes.iter().filter(|node| !node.setting.is_const) {
             let Some(callee) = node.callee().filter(|&callee| !is_unseen(callee)) else { continue };
             let name = match node.expr {
