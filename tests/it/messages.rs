@@ -99,6 +99,11 @@ fn loops_run_as_often_as_they_say() {
     paying("loop 70 | till -> log : add(1) | end", "On Good card.left=5 log.lines=70");
     paying("loop while sum > 0 | till -> log : add(0) | end", "! does not come to rest");
     paying("loop i in 0..10001 | till -> log : add(0) | end", "! does not come to rest");
+    paying("loop i in 0..9000000000000000000 | till -> log : add(0) | end", "! does not come to rest");
+    paying(
+        "loop while sum > 0 | opt sum > 100 | till -> log : add(0) | end | end",
+        "! does not come to rest",
+    );
 }
 
 #[test]

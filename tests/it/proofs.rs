@@ -27,6 +27,7 @@ fn wandering(arrows: &str) -> System {
 fn ranges_prove_a_guard_false_only_if_it_is() {
     let far = [
         "n >= 900 && n > 0",
+        "n >= 900 && n > 950",
         "!(n >= -900)",
         "n > 900 || x > 9",
         "x > 9 || n > 900",
@@ -34,7 +35,7 @@ fn ranges_prove_a_guard_false_only_if_it_is() {
         "mirror < -900",
     ];
     let never = ["!(x <= 9)", "n > 900 && n < 900", "x >= 10 || one == 2", "-x > 0", "two > 2", "two < 0"];
-    for (guards, expected) in [(far, (0, 1)), (never, (1, 0))] {
+    for (guards, expected) in [(&far[..], (0, 1)), (&never[..], (1, 0))] {
         for guard in guards {
             assert_eq!(open(&wandering(&format!("A --> B : go(x) [{guard}]"))), expected, "{guard}");
         }
@@ -46,6 +47,10 @@ fn an_earlier_transition_wins_for_certain_only_if_it_hangs_on_its_guard_alone() 
     assert_eq!(open(&wandering("A --> A : go(x) [x < 5]\nA --> B : go(x) [x < 3]\nB --> A : up")), (2, 0));
     let junction = "state j <<junction>>\nA --> j : go(x)\nj --> A : [n < 900]\nA --> B : go(x)";
     assert_eq!(open(&wandering(junction)), (0, 1));
+    // The join waits for `Y`, so `X --> Late` is taken once `n` is large.
+    let join = "state j <<join>>\nA --> P : go(x)\nstate P {\n[*] --> X\n--\n[*] --> W\nW --> Y : down\n}\n\
+                X --> j\nY --> j\nj --> A : up\nX --> Late : up [n > 900]";
+    assert_eq!(open(&wandering(join)), (0, 1));
 }
 
 #[test]

@@ -416,3 +416,28 @@ fn a_call_is_solved_once_for_all_states_of_the_objects_that_it_leaves_alone() {
     // The proof visits all 200 places of the dial. `peek` reads it, so one place's answer is not another's.
     assert_eq!(counts(&suite), (2, 1, 0));
 }
+
+#[test]
+fn no_list_is_longer_than_its_type_allows() {
+    let system = class(
+        "go(flags: Vec<bool, 1>)",
+        "[*] --> A\nA --> B : go(flags) [flags.len() >= 2]\nA --> A : go(flags)",
+    );
+    assert_eq!(counts(&suite(&system, "statechart:transition")), (1, 1, 0));
+}
+
+#[test]
+fn no_test_sends_the_event_that_a_finished_state_raises() {
+    let system = mutarena::model::load_files(&[mutarena::source::SourceFile::new(
+        "m.scxml",
+        r#"<scxml xmlns="http://www.w3.org/2005/07/scxml">
+            <state id="Work">
+                <state id="Busy"><transition event="finish" target="Over"/></state>
+                <final id="Over"/>
+                <transition event="done.state.Work" target="Rest"/>
+            </state>
+            <state id="Rest"/>
+        </scxml>"#,
+    )]);
+    assert_eq!(transitions(&system.unwrap().system), ["finish"]);
+}
