@@ -439,5 +439,6 @@ fn no_test_sends_the_event_that_a_finished_state_raises() {
             <state id="Rest"/>
         </scxml>"#,
     )]);
-    assert_eq!(transitions(&system.unwrap().system), ["finish"]);
+    let system = system.unwrap().system;
+    assert_eq!(lines(&system, &suite(&system, "statechart:sneak-path")), ["finish finish!"]);
 }
