@@ -18,8 +18,10 @@ pub const HASTY_VARIABLE: &str = "MUTARENA_HASTY";
 
 /// The launcher's name where it wraps the compiler for every package, only to say where the runtime is.
 pub const FINDER: &str = "finder";
-/// Its name where it does the same for rustdoc, and the variable that names the real one.
-pub const RUSTDOC: (&str, &str) = ("rustdoc", "MUTARENA_RUSTDOC");
+/// Its name where it does the same for rustdoc.
+pub const RUSTDOC: &str = "rustdoc";
+/// Names the real rustdoc.
+pub const RUSTDOC_VARIABLE: &str = "MUTARENA_RUSTDOC";
 
 /// What the compiler's wrapper does besides capping lints and offering the runtime.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,20 +7,20 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 
-use crate::protocol::{FINDER, HASTY_VARIABLE, LIBRARY_VARIABLE, RUSTDOC, Role};
+use crate::protocol::{FINDER, HASTY_VARIABLE, LIBRARY_VARIABLE, RUSTDOC, RUSTDOC_VARIABLE, Role};
 
 /// Cargo gives the compiler and its arguments, or to rustdoc the arguments alone.
 pub fn main(role: Role) -> ! {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let called = PathBuf::from(words.remove(0));
-    if called.ends_with(RUSTDOC.0) {
-        words.insert(0, std::env::var_os(RUSTDOC.1).expect("the harness names rustdoc"));
+    if called.ends_with(RUSTDOC) {
+        words.insert(0, std::env::var_os(RUSTDOC_VARIABLE).expect("the harness names rustdoc"));
     }
     let library = PathBuf::from(std::env::var_os(LIBRARY_VARIABLE).expect("the harness names the runtime"));
     let mut tool = Command::new(&words[0]);
     // Whatever uses an instrumented crate must find the runtime, of which cargo knows nothing.
     tool.args(&words[1..]).arg(flag("-Ldependency=", &library.with_file_name("")));
-    if !called.ends_with(RUSTDOC.0) && !called.ends_with(FINDER) {
+    if !called.ends_with(RUSTDOC) && !called.ends_with(FINDER) {
         for_member(&mut tool, role, &words, &library);
     }
     panic!("cannot start {}: {}", words[0].display(), tool.exec())

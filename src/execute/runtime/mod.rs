@@ -11,7 +11,7 @@ use include_dir::{Dir, include_dir};
 
 use super::cargo::Transcript;
 use super::guardian;
-use crate::protocol::{FINDER, LIBRARY_VARIABLE, RUSTDOC, Role};
+use crate::protocol::{FINDER, LIBRARY_VARIABLE, RUSTDOC, RUSTDOC_VARIABLE, Role};
 use crate::{Error, Result};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/runtime");
@@ -20,7 +20,7 @@ static PREBUILT_LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/laun
 static PREBUILT_BY: &str = include_str!(concat!(env!("OUT_DIR"), "/compiler"));
 
 pub struct Runtime {
-    pub library: PathBuf,
+    library: PathBuf,
     /// The compiler's wrapper, and the server for tests that are programs of their own.
     pub launcher: PathBuf,
     /// Only where it must, since it takes the place of the user's own wrapper, such as sccache.
@@ -45,7 +45,7 @@ impl Runtime {
                 guardian::output(&mut command)?.map_err(failed)?;
             }
         }
-        for name in [FINDER, RUSTDOC.0] {
+        for name in [FINDER, RUSTDOC] {
             fs_err::os::unix::fs::symlink(&launcher, folder.join(name))?;
         }
         Ok(Self { library, launcher, wraps_every_package: false })
@@ -55,8 +55,8 @@ impl Runtime {
     pub fn wrap(&self, cargo: &mut Command, role: Role) {
         cargo.env(Role::VARIABLE, role.name()).env(LIBRARY_VARIABLE, &self.library);
         cargo.env("RUSTC_WORKSPACE_WRAPPER", &self.launcher);
-        cargo.env("RUSTDOC", self.launcher.with_file_name(RUSTDOC.0));
-        cargo.env(RUSTDOC.1, std::env::var_os("RUSTDOC").unwrap_or("rustdoc".into()));
+        cargo.env("RUSTDOC", self.launcher.with_file_name(RUSTDOC));
+        cargo.env(RUSTDOC_VARIABLE, std::env::var_os("RUSTDOC").unwrap_or("rustdoc".into()));
         if self.wraps_every_package {
             cargo.env("RUSTC_WRAPPER", self.launcher.with_file_name(FINDER));
         }
